@@ -1,0 +1,1 @@
+cli_sources += files('status.c', 'history.c', 'mute.c', 'test_alert.c')

@@ -1,0 +1,10 @@
+#include "cli/commands.h"
+
+#include <stdio.h>
+
+int command_replay(int argc, char **argv)
+{
+    (void)argc;
+    fprintf(stderr, "oddout %s: not implemented\n", argv[0]);
+    return 1;
+}

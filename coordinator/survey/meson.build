@@ -1,0 +1,1 @@
+coordinator_sources += files()

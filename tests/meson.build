@@ -1,0 +1,6 @@
+check = dependency('check', required: false)
+if check.found()
+  subdir('unit')
+endif
+subdir('bench')
+subdir('fuzz')
