@@ -1,1 +1,1 @@
-cli_sources += files()
+cli_sources += files('network.c')

@@ -12,6 +12,12 @@ typedef struct {
     uint64_t highest, seen; /* bit i of `seen`: the counter `highest - i` has been used */
 } ReplayWindow;
 
+/* The latest boot that we challenged. */
+typedef struct {
+    uint64_t boot, counter;
+    int64_t clock_ms, challenged_ms;
+} Candidate;
+
 enum {
     RETIRED_BOOTS = 4,
 };
@@ -30,12 +36,11 @@ typedef struct {
     uint8_t monitors[MAX_MONITORS];   /* our position for each of its monitors, or MONITOR_UNMATCHED */
     uint32_t settings;                /* a bit for each of our monitors that it has too */
 
-    bool silent;             /* set by the core: a twin may take this boot's place */
-    uint64_t nonce;          /* waiting for its echo, or 0 */
-    uint32_t unechoed;       /* challenges since the last echo: many mean that our datagrams do not arrive */
-    uint64_t candidate_boot; /* the latest boot that we challenged */
-    uint64_t candidate_counter;
-    int64_t challenged_ms;
+    bool silent;        /* set by the core: a twin may take this boot's place */
+    uint64_t nonce;     /* waiting for its echo, or 0 */
+    uint32_t unechoed;  /* challenges since the last echo: many mean that our datagrams do not arrive */
+    uint32_t greetings; /* since the last echo */
+    Candidate candidate;
     uint64_t retired[RETIRED_BOOTS]; /* newest first */
     int64_t retired_ms;
     bool twin_told;
@@ -49,7 +54,7 @@ typedef struct {
     Shell shell;
     uint32_t party;
     Epoch first_epoch;
-    uint64_t boot, counter, nonce_count;
+    uint64_t boot, counter, draws;
     BootSeed seed;
     BootKey keys[MAX_KEYS];
     uint32_t fingerprints[MAX_KEYS];
@@ -62,6 +67,7 @@ typedef struct {
     Session *session;
     MessageType type;
     bool new_boot; /* with MESSAGE_HELLO: forget all that the party's earlier boot said */
+    bool echoed;   /* with MESSAGE_HELLO: it answers a greeting of ours, so the path works both ways */
     size_t size;
     uint8_t payload[MAX_DATAGRAM];
 } Inbound;
@@ -85,6 +91,9 @@ void endpoint_send(Endpoint *endpoint, const Session *session, MessageType type,
  * on only so that the core can look at the session again. */
 bool endpoint_receive(Endpoint *endpoint, int64_t now_ms, const uint8_t *datagram, size_t size,
                       const Origin *origin, Inbound *inbound);
+
+/* Counts a datagram that is not used. Always returns false. */
+bool endpoint_drop(Endpoint *endpoint, DropKind kind);
 
 /* Takes note of a time that the party has stated. */
 void endpoint_check_clock(Endpoint *endpoint, Session *session, int64_t now_ms, int64_t their_ms);

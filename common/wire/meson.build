@@ -1,1 +1,1 @@
-common_sources += files('arena.c', 'traffic.c')
+common_sources += files('arena.c', 'endpoint.c', 'envelope.c', 'handshake.c', 'traffic.c')

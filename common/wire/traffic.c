@@ -39,6 +39,6 @@ const char *traffic_kind_name(TrafficKind kind)
 
 const char *drop_kind_name(DropKind kind)
 {
-    static const char *const names[DROP_KIND_COUNT] = {"malformed", "forged", "replayed"};
+    static const char *const names[DROP_KIND_COUNT] = {"malformed", "forged", "replayed", "no_session"};
     return names[kind];
 }

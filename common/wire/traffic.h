@@ -18,6 +18,8 @@ typedef enum {
     DROP_MALFORMED,
     DROP_FORGED, /* fails authentication: junk, another key, or meant for an earlier boot */
     DROP_REPLAYED,
+    DROP_NO_SESSION, /* no handshake with its sender: normal after a restart, and in a large multicast group
+                      */
     DROP_KIND_COUNT,
 } DropKind;
 

@@ -1,0 +1,216 @@
+#include "cli/simulation/network.h"
+
+#include <string.h>
+
+#include "common/base/bytes.h"
+#include "common/base/memory.h"
+
+enum {
+    LATENCY_MS = 1,
+};
+
+typedef struct {
+    uint32_t from, size;
+    uint8_t bytes[];
+} Packet;
+
+typedef struct {
+    int64_t time_ms;
+    uint64_t order; /* among events of the same millisecond */
+    Packet *packet; /* NULL for an alarm */
+    uint32_t party;
+} Event;
+
+typedef struct {
+    Network *network;
+    uint32_t party;
+    int64_t alarm_ms;
+    /* The group's nodes that have links with this one. The others would drop its multicasts unread. */
+    uint32_t *listeners, listener_count;
+} Port;
+
+struct Network {
+    const Fleet *fleet;
+    NetworkHandlers handlers;
+    Faults faults;
+    Random random;
+    int64_t now_ms;
+    Port *ports; /* the coordinator's is the last */
+    Event *heap;
+    size_t event_count, capacity;
+    uint64_t order;
+};
+
+static bool comes_before(const Event *a, const Event *b)
+{
+    return a->time_ms != b->time_ms ? a->time_ms < b->time_ms : a->order < b->order;
+}
+
+static void sift_up(Event *heap, size_t at, const Event *event)
+{
+    for (; at > 0 && comes_before(event, &heap[(at - 1) / 2]); at = (at - 1) / 2)
+        heap[at] = heap[(at - 1) / 2];
+    heap[at] = *event;
+}
+
+static void schedule(Network *network, int64_t time_ms, uint32_t party, Packet *packet)
+{
+    if (network->event_count == network->capacity) {
+        network->capacity = 2 * network->capacity + 64;
+        network->heap = memory_resize(network->heap, network->capacity, sizeof(Event));
+    }
+    sift_up(network->heap, network->event_count++, &(Event){time_ms, network->order++, packet, party});
+}
+
+static Event take_first(Network *network)
+{
+    Event *heap = network->heap, first = heap[0], last = heap[--network->event_count];
+    size_t at = 0;
+    for (size_t child = 1; child < network->event_count; at = child, child = 2 * at + 1) {
+        child += child + 1 < network->event_count && comes_before(&heap[child + 1], &heap[child]);
+        heap[at] = heap[child];
+    }
+    sift_up(heap, at, &last);
+    return first;
+}
+
+static Port *port_of(const Network *network, uint32_t party)
+{
+    return &network->ports[party == PARTY_COORDINATOR ? network->fleet->node_count : party];
+}
+
+static void add_listener(Port *port, uint32_t node)
+{
+    for (uint32_t i = 0; i < port->listener_count; i++)
+        if (port->listeners[i] == node)
+            return;
+    *APPEND(port->listeners, port->listener_count) = node;
+}
+
+static void find_listeners(const Fleet *fleet, Port *port)
+{
+    const FleetNode *node = &fleet->nodes[port->party];
+    for (uint32_t i = 0; i < node->membership_count; i++) {
+        FleetMembership of = node->memberships[i];
+        const FleetMember *member = &fleet->monitors[of.monitor].members[of.member];
+        for (uint32_t n = 0; n < member->neighbor_count; n++) {
+            uint32_t other = fleet_member_sensor(fleet, of.monitor, member->neighbors[n])->node;
+            if (other != port->party && fleet_share_group(fleet, port->party, other))
+                add_listener(port, other);
+        }
+    }
+}
+
+Network *network_new(const Fleet *fleet, const Faults *faults, int64_t now_ms,
+                     const NetworkHandlers *handlers)
+{
+    Network *network = memory_new(1, sizeof *network);
+    *network = (Network){fleet, *handlers, *faults, {faults->seed}, now_ms};
+    network->ports = memory_new(fleet->node_count + 1, sizeof(Port));
+    for (uint32_t i = 0; i < fleet->node_count; i++) {
+        network->ports[i] = (Port){network, i, TIME_NEVER};
+        find_listeners(fleet, &network->ports[i]);
+    }
+    network->ports[fleet->node_count] = (Port){network, PARTY_COORDINATOR, TIME_NEVER};
+    return network;
+}
+
+void network_free(Network *network)
+{
+    for (size_t i = 0; i < network->event_count; i++)
+        free(network->heap[i].packet);
+    for (uint32_t i = 0; i < network->fleet->node_count; i++)
+        free(network->ports[i].listeners);
+    free(network->heap);
+    free(network->ports);
+    free(network);
+}
+
+static void carry(Network *network, uint32_t from, uint32_t to, const uint8_t *datagram, size_t size)
+{
+    if (network->handlers.path_open && !network->handlers.path_open(network->handlers.context, from, to))
+        return;
+    int64_t delays_ms[2];
+    uint32_t copies = faults_draw(&network->faults, &network->random, network->fleet->epoch_ms, delays_ms);
+    for (uint32_t i = 0; i < copies; i++) {
+        Packet *packet = memory_resize(NULL, 1, sizeof *packet + size);
+        *packet = (Packet){from, (uint32_t)size};
+        memcpy(packet->bytes, datagram, size);
+        schedule(network, network->now_ms + LATENCY_MS + delays_ms[i], to, packet);
+    }
+}
+
+static void send_from_port(void *context, uint32_t party, const Origin *origin, const uint8_t *datagram,
+                           size_t size)
+{
+    (void)origin;
+    const Port *port = context;
+    if (party != PARTY_GROUP)
+        carry(port->network, port->party, party, datagram, size);
+    for (uint32_t i = 0; party == PARTY_GROUP && i < port->listener_count; i++)
+        carry(port->network, port->party, port->listeners[i], datagram, size);
+}
+
+static void notify_from_port(void *context, const PartyEvent *event)
+{
+    const Port *port = context;
+    port->network->handlers.notify(port->network->handlers.context, port->party, event);
+}
+
+Shell network_shell(Network *network, uint32_t party)
+{
+    return (Shell){port_of(network, party), send_from_port,
+                   network->handlers.notify ? notify_from_port : NULL};
+}
+
+BootSeed network_boot_seed(Network *network)
+{
+    BootSeed seed;
+    for (size_t i = 0; i < sizeof seed.bytes; i += 8)
+        bytes_put(seed.bytes + i, 8, random_next(&network->random));
+    return seed;
+}
+
+void network_set_faults(Network *network, const Faults *faults)
+{
+    network->faults = *faults;
+}
+
+void network_set_alarm(Network *network, uint32_t party, int64_t time_ms)
+{
+    Port *port = port_of(network, party);
+    time_ms = later(time_ms, network->now_ms);
+    if (time_ms == port->alarm_ms)
+        return;
+    /* The alarm that this replaces stays in the heap, and is ignored when it comes up. */
+    port->alarm_ms = time_ms;
+    if (time_ms != TIME_NEVER)
+        schedule(network, time_ms, party, NULL);
+}
+
+int64_t network_now(const Network *network)
+{
+    return network->now_ms;
+}
+
+bool network_step(Network *network, int64_t until_ms)
+{
+    if (network->event_count == 0 || network->heap[0].time_ms >= until_ms) {
+        network->now_ms = later(network->now_ms, until_ms);
+        return false;
+    }
+    Event event = take_first(network);
+    network->now_ms = event.time_ms;
+    Port *port = port_of(network, event.party);
+    if (event.packet) {
+        Origin origin = {.size = 4};
+        bytes_put(origin.bytes, origin.size, event.packet->from);
+        network->handlers.deliver(network->handlers.context, event.party, event.packet->bytes,
+                                  event.packet->size, &origin);
+        free(event.packet);
+    } else if (port->alarm_ms == event.time_ms) {
+        port->alarm_ms = TIME_NEVER;
+        network->handlers.wake(network->handlers.context, event.party);
+    }
+    return true;
+}
