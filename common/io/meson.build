@@ -1,1 +1,7 @@
-common_sources += files()
+common_sources += files(
+  'clock.c',
+  'line_queue.c',
+  'log.c',
+  'printable.c',
+)
+common_libraries += dependency('threads')
