@@ -4,10 +4,14 @@
 
 #include "common/fleet/fleet.h"
 
+typedef struct MeasureFamily MeasureFamily;
+
 typedef struct {
+    const MeasureFamily *family;
     Measure measure;
     uint32_t window, quantities, dimensions;
     double threshold;
+    double bound; /* the threshold with its tolerance, in the form that the family compares with */
 } Geometry;
 
 Geometry geometry_of(const FleetMonitor *monitor);

@@ -1,1 +1,5 @@
-unit_tests += files()
+unit_tests += files(
+  'test_measures.c',
+  'test_prediction.c',
+  'test_safe_zone.c',
+)

@@ -1,0 +1,86 @@
+/* L1, L2, L∞ and Lk.
+ *
+ * With D the difference of the references, each end forms the drift vector u = D + drift / share. The true
+ * difference is the mean of the two ends' drift vectors, weighted by their shares, so it lies in any convex
+ * set that holds both. */
+#include "daemon/geometry/distance.h"
+
+#include "daemon/geometry/norm.h"
+
+static inline Margin margin_at(const Nearness *nearness, double distance)
+{
+    return (Margin){nearness->radius - distance, rounding_guard(distance + nearness->size)};
+}
+
+Margin nearness_margin(const Nearness *nearness, const double *x, const double *y)
+{
+    double gap[MAX_DIMENSIONS];
+    for (uint32_t i = 0; i < nearness->count; i++)
+        gap[i] = x[i] - y[i];
+    return margin_at(nearness, norm_of(nearness->norm, gap, nearness->count));
+}
+
+/* The paper's test: the ball whose diameter runs from the estimate to the drift vector has one color. */
+static double ball_margin(const Nearness *nearness, bool similar, const double *gap, const double *drifted)
+{
+    double center[MAX_DIMENSIONS], spoke[MAX_DIMENSIONS];
+    uint32_t count = nearness->count;
+    for (uint32_t i = 0; i < count; i++) {
+        center[i] = (drifted[i] + gap[i]) / 2;
+        spoke[i] = (drifted[i] - gap[i]) / 2;
+    }
+    double reach = norm_of(euclidean, spoke, count) * norm_stretch(nearness->norm, count);
+    double margin = nearness->radius - norm_of(nearness->norm, center, count);
+    return similar ? margin - reach : margin + reach;
+}
+
+bool nearness_zone_holds(const Nearness *nearness, ZoneShape shape, const References *references,
+                         const double *x)
+{
+    double gap[MAX_DIMENSIONS], drifted[MAX_DIMENSIONS], scale = 1 / references->share;
+    uint32_t count = nearness->count;
+    for (uint32_t i = 0; i < count; i++) {
+        gap[i] = references->own[i] - references->other[i];
+        drifted[i] = gap[i] + (x[i] - references->own[i]) * scale;
+    }
+    double distance = norm_of(nearness->norm, gap, count);
+    Margin declared = margin_at(nearness, distance);
+    if (!margin_is_clear(declared))
+        return false;
+
+    bool similar = declared.value >= 0;
+    double length = norm_of(nearness->norm, drifted, count), margin;
+    if (shape == ZONE_BALL || (shape == ZONE_CONVEX_BALL && !similar))
+        margin = ball_margin(nearness, similar, gap, drifted);
+    else
+        margin = nearness->radius - (similar ? length : norm_tangent(nearness->norm, gap, drifted, count));
+    double guard = rounding_guard(distance + length + nearness->size * scale);
+    return similar ? margin >= guard : margin < -guard;
+}
+
+static Nearness nearness_of(const Geometry *geometry)
+{
+    /* In one dimension all norms are one, so take the cheapest. */
+    Measure norm = geometry->dimensions == 1 ? (Measure){.kind = MEASURE_L1} : geometry->measure;
+    return (Nearness){.norm = norm, .count = geometry->dimensions, .radius = geometry->bound};
+}
+
+static double distance_bound(double threshold)
+{
+    return threshold * (1 + TIE_TOLERANCE);
+}
+
+static Margin distance_margin(const Geometry *geometry, const double *x, const double *y)
+{
+    Nearness nearness = nearness_of(geometry);
+    return nearness_margin(&nearness, x, y);
+}
+
+static bool distance_zone_holds(const Geometry *geometry, ZoneShape shape, const References *references,
+                                const double *x)
+{
+    Nearness nearness = nearness_of(geometry);
+    return nearness_zone_holds(&nearness, shape, references, x);
+}
+
+const MeasureFamily distance_family = {distance_bound, NULL, distance_margin, distance_zone_holds};
