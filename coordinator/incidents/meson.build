@@ -1,1 +1,1 @@
-coordinator_sources += files()
+coordinator_sources += files('incident.c', 'incidents.c', 'sentence.c', 'signs.c')
