@@ -1,7 +1,20 @@
 common_sources += files(
+  'address.c',
+  'alarm.c',
   'clock.c',
+  'inquiry.c',
+  'journal.c',
   'line_queue.c',
   'log.c',
+  'options.c',
+  'party_text.c',
   'printable.c',
+  'query.c',
+  'query_guard.c',
+  'resolver.c',
+  'responder.c',
+  'service.c',
+  'transport.c',
+  'udp.c',
 )
 common_libraries += dependency('threads')

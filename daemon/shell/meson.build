@@ -1,1 +1,1 @@
-daemon_sources += files()
+daemon_sources += files('station.c')

@@ -1,5 +1,4 @@
 """What the system tests share: the built programs, free ports, daemons that always end, and patient waits."""
-import base64
 import json
 import os
 import random
@@ -57,7 +56,7 @@ def oddout(*arguments: object, status: Optional[int] = 0, prefix: Sequence[str] 
 
 def write_key(path: Path) -> Path:
     path.touch(mode=0o600)
-    path.write_text(base64.b64encode(os.urandom(32)).decode() + "\n")
+    path.write_text(os.urandom(32).hex() + "\n")
     return path
 
 
