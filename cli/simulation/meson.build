@@ -1,1 +1,6 @@
-cli_sources += files('network.c')
+cli_sources += files(
+  'cluster.c',
+  'network.c',
+  'run.c',
+  'timeliness.c',
+)

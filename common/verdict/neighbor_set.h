@@ -25,14 +25,20 @@ static inline void neighbor_set_put(NeighborSet *set, uint32_t position, bool pr
         (uint8_t)(present ? set->bytes[position / 8] | bit : set->bytes[position / 8] & ~bit);
 }
 
+/* True if that added anything. */
+static inline bool neighbor_set_add_all(NeighborSet *set, const NeighborSet *more)
+{
+    uint8_t added = 0;
+    for (size_t i = 0; i < sizeof set->bytes; i++) {
+        added |= more->bytes[i] & (uint8_t)~set->bytes[i];
+        set->bytes[i] |= more->bytes[i];
+    }
+    return added != 0;
+}
+
 static inline bool neighbor_set_equal(const NeighborSet *a, const NeighborSet *b)
 {
     return memcmp(a, b, sizeof *a) == 0;
-}
-
-static inline bool neighbor_set_empty(const NeighborSet *set)
-{
-    return neighbor_set_equal(set, &(NeighborSet){0});
 }
 
 static inline size_t neighbor_set_wire_size(const NeighborSet *set)

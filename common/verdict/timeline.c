@@ -77,3 +77,14 @@ Epoch timeline_first_open(const Timeline *timeline)
             return timeline->runs[i].first;
     return EPOCH_NEVER;
 }
+
+void timeline_set_open(Timeline *timeline, Epoch first, Epoch last, const Verdict *verdict)
+{
+    while (first <= last && first < EPOCH_NEVER) {
+        uint32_t run = timeline_find(timeline, first);
+        Epoch end = earlier(last, timeline_run_last(timeline, run));
+        if (timeline->runs[run].verdict.certainty != CERTAINTY_CONFIRMED)
+            timeline_set(timeline, first, end, verdict);
+        first = end + 1;
+    }
+}

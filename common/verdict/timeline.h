@@ -34,6 +34,9 @@ static inline Epoch timeline_run_last(const Timeline *timeline, uint32_t run)
 /* Both ends count. `last` may be EPOCH_NEVER. Epochs before the timeline's start are left out. */
 void timeline_set(Timeline *timeline, Epoch first, Epoch last, const Verdict *verdict);
 
+/* The same, but confirmed epochs stay as they are. */
+void timeline_set_open(Timeline *timeline, Epoch first, Epoch last, const Verdict *verdict);
+
 /* Forgets the epochs before `first`. */
 void timeline_trim(Timeline *timeline, Epoch first);
 

@@ -78,6 +78,14 @@ static inline bool verdict_equal(const Verdict *a, const Verdict *b)
     return memcmp(a, b, sizeof *a) == 0;
 }
 
+/* Equal, apart from how certain they are and what they rest on. */
+static inline bool verdict_says_same(const Verdict *a, const Verdict *b)
+{
+    return a->state == b->state && a->reason == b->reason && a->in_doubt == b->in_doubt &&
+           (!a->in_doubt ||
+            (a->similar == b->similar && a->usable == b->usable && neighbor_set_equal(&a->links, &b->links)));
+}
+
 /* The outlier query. `open` neighbors may be anything; if that matters, the state is unknown. */
 static inline State state_from_support(uint32_t needed, uint32_t similar, uint32_t usable, uint32_t open)
 {

@@ -110,6 +110,11 @@ static inline bool session_usable(const Session *session)
     return session->boot && !session_clock_wrong(session);
 }
 
+static inline bool session_settings_differ(const Session *session, const Fleet *fleet)
+{
+    return session->boot && session->settings != ((uint64_t)1 << fleet->monitor_count) - 1;
+}
+
 static inline bool session_shares_monitor(const Session *session, uint32_t monitor)
 {
     return (session->settings >> monitor) & 1;

@@ -67,7 +67,10 @@ void coordinator_tick(Coordinator *coordinator, int64_t now_ms);
  * which may be lost; the next heartbeats do the same. */
 void coordinator_request_confirmation(Coordinator *coordinator, uint32_t subject);
 
-/* For the end of a replay: no node will report again, so nothing through `last` waits for a return.
+/* For the end of a replay: the nodes sample no more, so they forget nothing, and neither should we. */
+void coordinator_hold_history(Coordinator *coordinator);
+
+/* For the very end of a replay: no node will report again, so nothing through `last` waits for a return.
  * A node that has not left cleanly is unreachable from the last epoch that it vouched for. */
 void coordinator_conclude(Coordinator *coordinator, Epoch last);
 

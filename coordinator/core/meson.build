@@ -1,1 +1,5 @@
-coordinator_sources += files()
+coordinator_sources += files(
+  'coordinator.c',
+  'report.c',
+  'resolution.c',
+)

@@ -1,1 +1,5 @@
-daemon_sources += files()
+daemon_sources += files(
+  'node.c',
+  'reporter.c',
+  'slice.c',
+)

@@ -1,1 +1,19 @@
-daemon_sources += files()
+daemon_sources += files(
+  'announcement_wire.c',
+  'confirmation.c',
+  'engine.c',
+  'evaluation.c',
+  'exchange_receive.c',
+  'exchange_send.c',
+  'group.c',
+  'history.c',
+  'judgment.c',
+  'link.c',
+  'peer.c',
+  'policy.c',
+  'request.c',
+  'setup.c',
+  'track.c',
+  'voice.c',
+  'witness.c',
+)

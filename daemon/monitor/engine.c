@@ -1,0 +1,96 @@
+#include "daemon/monitor/engine.h"
+
+#include "daemon/monitor/confirmation.h"
+#include "daemon/monitor/evaluation.h"
+#include "daemon/monitor/exchange.h"
+#include "daemon/monitor/group.h"
+#include "daemon/monitor/peer.h"
+#include "daemon/monitor/request.h"
+
+void engine_sample(Engine *engine, const Reading *readings)
+{
+    const Fleet *fleet = engine->endpoint->fleet;
+    engine->epoch++;
+    for (uint32_t i = 0; i < engine->sensor_count; i++) {
+        Sensor *sensor = &engine->sensors[i];
+        Reading own[MAX_QUANTITIES];
+        for (uint32_t q = 0; q < sensor->geometry.quantities; q++)
+            own[q] = readings[fleet->inputs[sensor->member->inputs[q]].position];
+        history_append(&sensor->history, &sensor->geometry, own);
+        engine_mark(engine, sensor, engine->epoch);
+    }
+    for (uint32_t i = 0; i < engine->peer_count; i++)
+        request_heartbeat_if_due(engine, engine->peers[i]);
+    group_heartbeat_if_due(engine);
+}
+
+void engine_receive(Engine *engine, const Inbound *inbound)
+{
+    Peer *peer = inbound->session->owner;
+    if (!peer)
+        return;
+    if (inbound->new_boot)
+        peer_restart(engine, peer);
+    if (inbound->type == MESSAGE_EXCHANGE || inbound->type == MESSAGE_GROUP_EXCHANGE)
+        exchange_receive(engine, peer, inbound);
+    request_heard(engine, peer, inbound);
+}
+
+void engine_hurry(Engine *engine, Epoch through)
+{
+    engine->hurry = later(engine->hurry, through);
+    engine->confirmable = true;
+}
+
+void engine_leave(Engine *engine)
+{
+    engine->leaving = true;
+    engine_hurry(engine, engine->epoch);
+}
+
+static void evaluate_dirty(Engine *engine)
+{
+    while (engine->dirty) {
+        engine->dirty = false;
+        for (uint32_t i = 0; i < engine->sensor_count; i++)
+            if (engine->sensors[i].dirty != EPOCH_NEVER)
+                sensor_evaluate(engine, &engine->sensors[i]);
+    }
+}
+
+static void confirm(Engine *engine)
+{
+    bool was_settled = engine->settled >= engine->epoch;
+    confirmation_update(engine);
+    /* Nobody asks a node whether it is done with them, so say it once unasked. */
+    for (uint32_t i = 0;
+         engine->leaving && !was_settled && engine->settled >= engine->epoch && i < engine->peer_count; i++)
+        request_owe_answer(engine, engine->peers[i], engine->peers[i]->channel->sealed, engine->epoch);
+}
+
+void engine_settle(Engine *engine)
+{
+    if (engine->now_ms >= engine->deadline_ms)
+        for (uint32_t i = 0; i < engine->peer_count; i++)
+            request_expire(engine, engine->peers[i]);
+    evaluate_dirty(engine);
+
+    bool tidy = engine->epoch - engine->tidied >= engine->timing->heartbeat_epochs;
+    if (engine->confirmable || tidy || engine->hurry > engine->settled)
+        confirm(engine);
+    if (tidy)
+        confirmation_trim(engine);
+
+    engine->deadline_ms = group_flush(engine);
+    engine->awaiting = false;
+    for (uint32_t i = 0; i < engine->peer_count; i++)
+        engine->deadline_ms = earlier(engine->deadline_ms, request_flush(engine, engine->peers[i]));
+}
+
+bool engine_has_left(const Engine *engine)
+{
+    for (uint32_t i = 0; i < engine->peer_count; i++)
+        if (peer_holds_us(engine, engine->peers[i]))
+            return false;
+    return engine->leaving && engine->settled >= engine->epoch;
+}

@@ -1,0 +1,175 @@
+#include "daemon/monitor/request.h"
+
+#include "daemon/monitor/exchange.h"
+#include "daemon/monitor/group.h"
+#include "daemon/monitor/peer.h"
+
+/* The last epoch for which the peer may owe a vouch. */
+static Epoch owed_through(const Peer *peer)
+{
+    return earlier(peer->watched, peer->boot.last);
+}
+
+void request_beat(Engine *engine, Peer *peer)
+{
+    if (peer_in_group(peer) || engine->endpoint->fleet->heartbeat_epochs == HEARTBEAT_OFF)
+        return;
+    peer->unicast.beating = true;
+    if (peer->answer.due && peer->answer.epoch <= engine->epoch)
+        peer_mark(engine, peer, engine->epoch);
+}
+
+void request_heartbeat_if_due(Engine *engine, Peer *peer)
+{
+    if (peer->watched < engine->epoch - 1 && peer->boot.vouched >= owed_through(peer))
+        peer->vouch_heard = engine->epoch - 1;
+    /* In the group its heartbeats come unasked, and its turn may be after ours. */
+    int64_t interval = engine->timing->heartbeat_epochs + peer_in_group(peer);
+    if (engine->epoch - peer->vouch_heard < interval || peer->wants_vouch || peer->answer.due ||
+        !peer_reachable(peer) || peer->boot.vouched >= peer->boot.last)
+        return;
+    peer->wants_vouch = true;
+    request_beat(engine, peer);
+}
+
+void request_now(const Engine *engine, Peer *peer)
+{
+    if (peer->tries <= 1)
+        peer->tries = 0;
+    else if (!peer->absent)
+        peer->retry_ms = engine->now_ms;
+}
+
+static void stop_hoping(Engine *engine, Peer *peer)
+{
+    if (peer->hoped != EPOCH_NEVER)
+        peer_mark(engine, peer, peer->hoped);
+    peer->hoped = EPOCH_NEVER;
+}
+
+static void welcome_back(Engine *engine, Peer *peer)
+{
+    peer_set_absent(engine, peer, false);
+    peer->wants_vouch = true;
+    peer->tries = 0;
+}
+
+void request_heard(Engine *engine, Peer *peer, const Inbound *inbound)
+{
+    if (session_clock_wrong(peer->session))
+        peer_set_absent(engine, peer, true);
+    else if (peer->absent && inbound->echoed)
+        welcome_back(engine, peer);
+    else if (peer->absent && inbound->type != MESSAGE_GROUP_EXCHANGE)
+        /* It is there, but only an echo shows that it hears us. */
+        peer->retry_ms = earlier(peer->retry_ms, engine->now_ms + engine->timing->retry_ms);
+}
+
+void request_acknowledged(Engine *engine, Peer *peer, uint64_t held, bool is_answer)
+{
+    bool progress = held > peer->boot.acked;
+    if (progress) {
+        peer->boot.acked = held;
+        stop_hoping(engine, peer);
+    }
+    if (!(progress || is_answer) || peer->absent || peer->tries == 0)
+        return;
+    if (peer->tries > 1 && peer_in_group(peer))
+        group_note_loss(engine);
+    /* It is alive. If we still want something, that is a new request, after the usual pause. */
+    peer->tries = 1;
+    peer->overdue = false;
+    peer->retry_ms = engine->now_ms + engine->timing->retry_ms;
+}
+
+void request_owe_answer(const Engine *engine, Peer *peer, uint64_t after, Epoch epoch)
+{
+    /* If our turn in that epoch is about to come, one answer then does the work of two. */
+    bool soon = epoch == engine->epoch + 1 &&
+                engine_sample_time(engine) <= engine->now_ms + engine->timing->settle_ms + 1;
+    if (!peer->answer.due || after < peer->answer.after)
+        peer->answer.after = after;
+    peer->answer.epoch = soon ? epoch : engine->epoch;
+    peer->answer.due = session_usable(peer->session);
+}
+
+void request_expire(Engine *engine, Peer *peer)
+{
+    if (peer->tries == 0 || engine->now_ms < peer->retry_ms)
+        return;
+    peer->overdue = true;
+    stop_hoping(engine, peer);
+    if (peer->tries >= PATIENCE_TRIES)
+        peer_set_absent(engine, peer, true);
+}
+
+static bool wants_something(const Engine *engine, const Peer *peer)
+{
+    const PeerBoot *boot = &peer->boot;
+    if (!peer_reachable(peer))
+        return peer->absent ? boot->last == EPOCH_NEVER || boot->vouched < boot->last : !peer->session->boot;
+    return boot->acked < boot->urgent || boot->held < boot->known || peer->wants_vouch ||
+           (engine->hurry > engine->settled && boot->vouched < earlier(engine->hurry, owed_through(peer))) ||
+           peer_holds_us(engine, peer);
+}
+
+static void count_try(Engine *engine, Peer *peer)
+{
+    peer->tries += peer->tries < UINT32_MAX;
+    peer->overdue = peer->tries > 1;
+    /* The first wait includes the peer's turn. */
+    peer->retry_ms = engine->now_ms + timing_retry_ms(engine->timing, peer->tries) +
+                     (peer->tries == 1 ? engine->timing->settle_ms : 0);
+}
+
+/* `after` is what an ask may assume that the peer holds. */
+static void ask(Engine *engine, Peer *peer, uint64_t after, uint32_t flags)
+{
+    if (!peer_reachable(peer) || timing_greets_too(peer->tries))
+        endpoint_greet(engine->endpoint, peer->session, engine->now_ms);
+    if (peer_reachable(peer))
+        exchange_send(engine, peer, after, flags | EXCHANGE_ASK,
+                      peer->tries > 1 ? TRAFFIC_REPEAT : TRAFFIC_HEARTBEAT);
+}
+
+int64_t request_flush(Engine *engine, Peer *peer)
+{
+    PeerBoot *boot = &peer->boot;
+    Channel *channel = peer->channel;
+    if (peer->answer.due && peer->answer.epoch > engine->epoch && !engine->leaving)
+        return TIME_NEVER; /* our turn is moments away */
+
+    /* Announcements in an answer need no request of their own: the asker repeats until it has them. */
+    uint64_t sealed = channel->sealed;
+    bool news = sealed < channel->newest && !peer->answer.due;
+    uint32_t beat = peer->unicast.beating && !peer->answer.due ? EXCHANGE_BEAT : 0;
+    TrafficKind bare = peer->unicast.beating ? TRAFFIC_HEARTBEAT : TRAFFIC_ACKNOWLEDGMENT;
+    channel->sealed = channel->newest;
+    peer->unicast.beating = false;
+    if (news)
+        boot->urgent = channel->newest;
+
+    if (!wants_something(engine, peer)) {
+        peer->tries = 0;
+        peer->overdue = false;
+        if (peer->answer.due)
+            exchange_send(engine, peer, peer->answer.after, EXCHANGE_ANSWER, bare);
+        peer->answer.due = false;
+        return TIME_NEVER;
+    }
+    bool due = peer->tries == 0 || engine->now_ms >= peer->retry_ms;
+    /* News follows what was last sent. Anything else starts from what is known to have arrived. */
+    uint64_t after = peer->tries == 0 && boot->urgent > sealed ? sealed : boot->acked;
+    if (due)
+        count_try(engine, peer);
+    if (peer->answer.due)
+        exchange_send(engine, peer, peer->answer.after,
+                      EXCHANGE_ANSWER | (due && peer_reachable(peer) ? EXCHANGE_ASK : 0), bare);
+    if (due && !(peer->answer.due && peer_reachable(peer)))
+        ask(engine, peer, after, beat);
+    else if (news && !peer->overdue && peer_reachable(peer))
+        exchange_send(engine, peer, after, beat | EXCHANGE_ASK, bare);
+    peer->answer.due = false;
+    engine->awaiting |= !peer->overdue && boot->acked < boot->urgent && peer_reachable(peer);
+    return peer->retry_ms;
+}
