@@ -194,7 +194,7 @@ static bool all_confirmed(const Cluster *cluster)
     return true;
 }
 
-void cluster_finish(Cluster *cluster)
+bool cluster_finish(Cluster *cluster)
 {
     Timing timing = timing_of(cluster->fleet);
     cluster_run(cluster, (cluster->last_epoch + 1) * timing.epoch_ms);
@@ -204,7 +204,10 @@ void cluster_finish(Cluster *cluster)
         network_now(cluster->network) + FINISH_ROUNDS * later(timing.patience_ms, timing.probe_ms);
     while (!all_confirmed(cluster) && network_now(cluster->network) < limit_ms)
         cluster_run(cluster, network_now(cluster->network) + timing.retry_ms);
-    coordinator_conclude(cluster->coordinator, cluster->last_epoch);
+    bool confirmed = all_confirmed(cluster);
+    if (!confirmed)
+        coordinator_conclude(cluster->coordinator, cluster->last_epoch);
+    return confirmed;
 }
 
 Network *cluster_network(const Cluster *cluster)

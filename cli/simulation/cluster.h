@@ -29,8 +29,9 @@ void cluster_leave(Cluster *cluster, uint32_t node);
 
 void cluster_run(Cluster *cluster, int64_t until_ms);
 
-/* Runs until every node has left with everything stored, or for as long as that could still happen. */
-void cluster_finish(Cluster *cluster);
+/* Runs until every verdict is confirmed. If that does not come about, because a node is dead or the network
+ * carries too little, the coordinator concludes without it and the result is false. */
+bool cluster_finish(Cluster *cluster);
 
 Network *cluster_network(const Cluster *cluster);
 /* NULL while it is not running. */
