@@ -135,10 +135,12 @@ void cluster_free(Cluster *cluster)
 
 static void restore(Cluster *cluster)
 {
+    Epoch oldest = coordinator_oldest_needed(cluster->coordinator,
+                                             network_now(cluster->network) / cluster->fleet->epoch_ms);
     for (uint32_t i = 0; i < cluster->fleet->subject_count; i++) {
         const Timeline *stored = &cluster->timelines[i];
-        for (uint32_t run = timeline_find(stored, timeline_first_open(stored) - 1); run < stored->count;
-             run++)
+        Epoch first = earlier(oldest, timeline_first_open(stored) - 1);
+        for (uint32_t run = timeline_find(stored, first); run < stored->count; run++)
             coordinator_restore(cluster->coordinator, i, stored->runs[run].first, &stored->runs[run].verdict);
     }
 }

@@ -53,6 +53,11 @@ void coordinator_free(Coordinator *coordinator)
     free(coordinator);
 }
 
+Epoch coordinator_oldest_needed(const Coordinator *coordinator, Epoch present)
+{
+    return present - 2 * coordinator->endpoint.timing.kept_epochs;
+}
+
 void coordinator_restore(Coordinator *coordinator, uint32_t subject, Epoch first, const Verdict *verdict)
 {
     Record *record = &coordinator->records[subject];

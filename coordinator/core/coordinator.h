@@ -50,8 +50,12 @@ Coordinator *coordinator_new(const Fleet *fleet, int64_t now_ms, const BootSeed 
                              const Observer *observer);
 void coordinator_free(Coordinator *coordinator);
 
+/* A neighbor's doubt may still ask whether a sensor had a vote as long ago as this. */
+Epoch coordinator_oldest_needed(const Coordinator *coordinator, Epoch present);
+
 /* Before any other call, for each stored run of the subject in order of epoch: the verdict from `first` on.
- * Start at the last confirmed run before the first provisional one. The observer is not told. */
+ * Start at the last confirmed run before the first provisional one, or at the run that holds
+ * coordinator_oldest_needed if that is earlier. The observer is not told. */
 void coordinator_restore(Coordinator *coordinator, uint32_t subject, Epoch first, const Verdict *verdict);
 
 void coordinator_receive(Coordinator *coordinator, int64_t now_ms, const uint8_t *datagram, size_t size,

@@ -110,9 +110,8 @@ static void apply_slice(Coordinator *coordinator, uint32_t subject, const Wire__
             record->doubted = earlier(record->doubted, present);
     }
     resolve_subject(coordinator, subject, first);
-    /* Neighbors' doubts may ask about this sensor's vote for as long as they can be revised. */
     timeline_trim(&record->reported, earlier(timeline_first_open(&record->resolved),
-                                             present - 2 * coordinator->endpoint.timing.kept_epochs));
+                                             coordinator_oldest_needed(coordinator, present)));
 }
 
 void report_apply(Coordinator *coordinator, const Session *session, const Wire__Report *report)

@@ -73,10 +73,13 @@ void subject_record(Engine *engine, Subject *subject, Epoch epoch, const Verdict
     const Verdict *was = timeline_at(timeline, epoch);
     if (verdict_equal(was, verdict) || was->certainty == CERTAINTY_CONFIRMED)
         return;
-    if (!verdict_says_same(was, verdict))
-        engine->restated = true;
-    else if (was->certainty == CERTAINTY_UNLESS_RETURN)
+    /* A doubt that was vouched for stays true when more neighbors go missing; only a return improves on it.
+     */
+    NeighborSet missing = verdict->links;
+    if (was->certainty == CERTAINTY_UNLESS_RETURN && verdict->in_doubt &&
+        !neighbor_set_add_all(&missing, &was->links))
         return;
+    engine->restated |= !verdict_says_same(was, verdict);
     engine->confirmable |= was->certainty == CERTAINTY_UNLESS_RETURN;
     subject->changed = earlier(subject->changed, epoch);
     timeline_set(timeline, epoch, epoch == engine->epoch ? EPOCH_NEVER : epoch, verdict);
