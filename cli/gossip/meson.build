@@ -1,1 +1,1 @@
-cli_sources += files('gossip.c')
+cli_sources += files('gossip.c', 'report.c', 'snapshot.c', 'swarm.c')

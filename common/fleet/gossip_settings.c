@@ -1,10 +1,8 @@
 #include "common/fleet/gossip_settings.h"
 
-#include <stdlib.h>
-
 GossipSettings gossip_settings_default(void)
 {
-    return (GossipSettings){0};
+    return (GossipSettings){.clusters = 8, .sigmas = 4};
 }
 
 void gossip_settings_free(GossipSettings *settings)

@@ -1,1 +1,1 @@
-coordinator_sources += files()
+coordinator_sources += files('findings.c', 'survey.c', 'wording.c')

@@ -1,0 +1,161 @@
+#include "common/mixture/pairing.h"
+
+#include <math.h>
+
+/* Keep squares, and fourth powers of scaled distances, within the range of a double. */
+#define LEAST_UNIT 1e-100
+#define FARTHEST 1e60
+
+typedef struct {
+    double value, mass;
+} Weighted;
+
+/* Selection by partition; it reorders the items. */
+static double weighted_median(Weighted *items, uint32_t count)
+{
+    double wanted = 0;
+    for (uint32_t i = 0; i < count; i++)
+        wanted += items[i].mass / 2;
+    for (;;) {
+        double pivot = items[count / 2].value, below = 0, equal = 0;
+        for (uint32_t i = 0; i < count; i++) {
+            below += items[i].value < pivot ? items[i].mass : 0;
+            equal += items[i].value == pivot ? items[i].mass : 0;
+        }
+        if (below < wanted && below + equal >= wanted)
+            return pivot;
+        double side = below >= wanted ? -1 : 1;
+        wanted -= side > 0 ? below + equal : 0;
+        uint32_t kept = 0;
+        for (uint32_t i = 0; i < count; i++) {
+            items[kept] = items[i];
+            kept += side * items[kept].value > side * pivot;
+        }
+        count = kept;
+    }
+}
+
+/* Where most samples are identical the median deviation is zero, and the nearest other one stands in. */
+static double median_deviation(const Mixture *mixture, uint32_t dimension, double center)
+{
+    Weighted items[MAX_UNMERGED];
+    double least = INFINITY;
+    for (uint32_t i = 0; i < mixture->count; i++) {
+        const Cluster *cluster = mixture_cluster(mixture, i);
+        double apart = cluster->mean[dimension] - center;
+        double square = apart * apart + mixture_covariance(mixture, i)[dimension * (mixture->dimensions + 1)];
+        items[i] = (Weighted){square, cluster->mass};
+        least = square > 0 && square < least ? square : least;
+    }
+    return isinf(least) ? 0 : sqrt(fmax(least, weighted_median(items, mixture->count)));
+}
+
+Scale scale_of(const Mixture *mixture, const double *least_unit)
+{
+    Scale scale = {0};
+    for (uint32_t d = 0; mixture->count && d < mixture->dimensions; d++) {
+        Weighted items[MAX_UNMERGED];
+        for (uint32_t i = 0; i < mixture->count; i++)
+            items[i] = (Weighted){mixture_cluster(mixture, i)->mean[d], mixture_cluster(mixture, i)->mass};
+        scale.center[d] = weighted_median(items, mixture->count);
+        scale.unit[d] = fmax(median_deviation(mixture, d, scale.center[d]), fmax(least_unit[d], LEAST_UNIT));
+    }
+    return scale;
+}
+
+/* Costs are kept squared, which orders them the same without a root. */
+static void find_partner(Pairing *pairing, uint32_t group)
+{
+    uint32_t count = pairing->count;
+    double costs[MAX_UNMERGED];
+    for (uint32_t i = 0; i < count; i++)
+        costs[i] = 0;
+    for (uint32_t d = 0; d < pairing->dimensions; d++) {
+        const double *position = pairing->position[d];
+        for (uint32_t i = 0; i < count; i++)
+            costs[i] += (position[i] - position[group]) * (position[i] - position[group]);
+    }
+    for (uint32_t i = 0; i < count; i++)
+        costs[i] = costs[i] * costs[i] / (pairing->inverse_mass[i] + pairing->inverse_mass[group]);
+    costs[group] = INFINITY;
+    double least = INFINITY;
+    uint32_t partner = NO_GROUP;
+    for (uint32_t i = 0; i < count; i++)
+        if (costs[i] < least) {
+            least = costs[i];
+            partner = i;
+        }
+    pairing->cost[group] = least;
+    pairing->partner[group] = partner;
+}
+
+void pairing_start(Pairing *pairing, const Mixture *mixture, const Scale *scale)
+{
+    pairing->dimensions = mixture->dimensions;
+    pairing->cluster_count = mixture->count;
+    pairing->count = 0;
+    /* Looking only at the groups before it is enough: every pair is then known to one of its ends. */
+    for (uint32_t i = 0; i < mixture->count; i++) {
+        const Cluster *cluster = mixture_cluster(mixture, i);
+        pairing->groups[i] = pairing->count++;
+        pairing->mass[i] = cluster->mass;
+        pairing->inverse_mass[i] = 1 / cluster->mass;
+        for (uint32_t d = 0; d < mixture->dimensions; d++) {
+            double position = (cluster->mean[d] - scale->center[d]) / scale->unit[d];
+            pairing->position[d][i] = fabs(position) < FARTHEST ? position : copysign(FARTHEST, position);
+        }
+        find_partner(pairing, i);
+    }
+}
+
+uint32_t pairing_cheapest(Pairing *pairing)
+{
+    for (;;) {
+        uint32_t cheapest = 0;
+        double least = INFINITY;
+        for (uint32_t i = 0; i < pairing->count; i++)
+            if (pairing->cost[i] < least) {
+                least = pairing->cost[i];
+                cheapest = i;
+            }
+        if (pairing->partner[cheapest] != NO_GROUP)
+            return cheapest;
+        find_partner(pairing, cheapest);
+    }
+}
+
+static void renumber(uint32_t *groups, uint32_t count, uint32_t from, uint32_t to)
+{
+    for (uint32_t i = 0; i < count; i++)
+        groups[i] = groups[i] == from ? to : groups[i];
+}
+
+/* The last group takes the place of one that is gone. */
+static void remove_group(Pairing *pairing, uint32_t gone)
+{
+    uint32_t last = --pairing->count;
+    pairing->mass[gone] = pairing->mass[last];
+    pairing->inverse_mass[gone] = pairing->inverse_mass[last];
+    pairing->partner[gone] = pairing->partner[last];
+    pairing->cost[gone] = pairing->cost[last];
+    for (uint32_t d = 0; d < pairing->dimensions; d++)
+        pairing->position[d][gone] = pairing->position[d][last];
+    renumber(pairing->partner, pairing->count, last, gone);
+    renumber(pairing->groups, pairing->cluster_count, last, gone);
+}
+
+void pairing_join(Pairing *pairing, uint32_t cheapest)
+{
+    uint32_t partner = pairing->partner[cheapest];
+    uint32_t kept = cheapest < partner ? cheapest : partner, gone = cheapest + partner - kept;
+    pairing->mass[kept] += pairing->mass[gone];
+    pairing->inverse_mass[kept] = 1 / pairing->mass[kept];
+    double share = pairing->mass[gone] * pairing->inverse_mass[kept];
+    for (uint32_t d = 0; d < pairing->dimensions; d++)
+        pairing->position[d][kept] += share * (pairing->position[d][gone] - pairing->position[d][kept]);
+    renumber(pairing->groups, pairing->cluster_count, gone, kept);
+    renumber(pairing->partner, pairing->count, gone, NO_GROUP);
+    renumber(pairing->partner, pairing->count, kept, NO_GROUP);
+    remove_group(pairing, gone);
+    find_partner(pairing, kept);
+}
