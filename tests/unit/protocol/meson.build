@@ -1,3 +1,5 @@
 unit_tests += files(
+  'test_announcement_wire.c',
+  'test_endpoint.c',
   'test_timeline.c',
 )
