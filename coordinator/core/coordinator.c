@@ -34,6 +34,7 @@ Coordinator *coordinator_new(const Fleet *fleet, int64_t now_ms, const BootSeed 
     }
     for (uint32_t i = 0; i < fleet->node_count; i++)
         coordinator->authors[i] = (Author){endpoint_session(&coordinator->endpoint, i), .last = EPOCH_NEVER};
+    coordinator->survey = survey_new(&coordinator->endpoint);
     return coordinator;
 }
 
@@ -46,6 +47,7 @@ void coordinator_free(Coordinator *coordinator)
         timeline_free(&coordinator->records[i].resolved);
         free(coordinator->records[i].evidence);
     }
+    survey_free(coordinator->survey);
     endpoint_free(&coordinator->endpoint);
     free(coordinator->records);
     free(coordinator->authors);
@@ -88,6 +90,13 @@ static void set_reach(Coordinator *coordinator, uint32_t node, Reach reach)
     for_each_subject(coordinator, node, EPOCH_DAWN, resolve_subject);
 }
 
+static void distrust_clock(Coordinator *coordinator, int64_t now_ms, uint32_t node)
+{
+    if (coordinator->authors[node].reach != REACH_WRONG_CLOCK)
+        coordinator->authors[node].misdated = now_ms / coordinator->fleet->epoch_ms;
+    set_reach(coordinator, node, REACH_WRONG_CLOCK);
+}
+
 static void forget_from(Coordinator *coordinator, uint32_t subject, Epoch first)
 {
     timeline_set_open(&coordinator->records[subject].reported, first, EPOCH_NEVER,
@@ -123,7 +132,7 @@ static void receive_hello(Coordinator *coordinator, int64_t now_ms, const Inboun
         author->unanswered = author->lost_receipts = 0;
     }
     if (session_clock_wrong(inbound->session))
-        set_reach(coordinator, node, REACH_WRONG_CLOCK);
+        distrust_clock(coordinator, now_ms, node);
     else if (!author->introduced)
         introduce(coordinator, now_ms, node);
 }
@@ -151,7 +160,7 @@ static void receive_report(Coordinator *coordinator, int64_t now_ms, const Inbou
     }
     endpoint_check_clock(&coordinator->endpoint, session, now_ms, (int64_t)report->clock_ms);
     if (session_clock_wrong(session)) {
-        set_reach(coordinator, session->party, REACH_WRONG_CLOCK);
+        distrust_clock(coordinator, now_ms, session->party);
         return;
     }
     if (report->number < author->number || !author->introduced)
@@ -182,6 +191,8 @@ void coordinator_receive(Coordinator *coordinator, int64_t now_ms, const uint8_t
         receive_hello(coordinator, now_ms, &inbound);
     else if (inbound.type == MESSAGE_REPORT)
         receive_report(coordinator, now_ms, &inbound);
+    else if (inbound.type == MESSAGE_GOSSIP)
+        survey_receive(coordinator->survey, now_ms, &inbound);
 }
 
 static void send_receipt(Coordinator *coordinator, const Author *author, bool confirm)
@@ -254,13 +265,11 @@ static void seal_if_unheard(Coordinator *coordinator, uint32_t subject, Epoch en
 
 int64_t coordinator_deadline(const Coordinator *coordinator)
 {
-    return coordinator->sweep_ms;
+    return earlier(coordinator->sweep_ms, survey_deadline(coordinator->survey));
 }
 
-void coordinator_tick(Coordinator *coordinator, int64_t now_ms)
+static void sweep(Coordinator *coordinator, int64_t now_ms)
 {
-    if (now_ms < coordinator->sweep_ms)
-        return;
     const Timing *timing = &coordinator->endpoint.timing;
     coordinator->sweep_ms = now_ms + timing->lost_ms;
     if (coordinator->roll_calls < ROLL_CALLS) {
@@ -281,6 +290,14 @@ void coordinator_tick(Coordinator *coordinator, int64_t now_ms)
     }
     if (sealing)
         coordinator->sealed = horizon;
+}
+
+void coordinator_tick(Coordinator *coordinator, int64_t now_ms)
+{
+    if (now_ms >= coordinator->sweep_ms)
+        sweep(coordinator, now_ms);
+    if (now_ms >= survey_deadline(coordinator->survey))
+        survey_tick(coordinator->survey, now_ms);
 }
 
 void coordinator_hold_history(Coordinator *coordinator)
@@ -323,6 +340,11 @@ NodeStatus coordinator_node_status(const Coordinator *coordinator, uint32_t node
         .datagrams_sent = author->datagrams_sent,
         .bytes_sent = author->bytes_sent,
     };
+}
+
+Survey *coordinator_survey(const Coordinator *coordinator)
+{
+    return coordinator->survey;
 }
 
 const Traffic *coordinator_traffic(const Coordinator *coordinator)

@@ -7,6 +7,7 @@
 #include "common/verdict/timeline.h"
 #include "common/wire/party.h"
 #include "common/wire/traffic.h"
+#include "coordinator/survey/survey.h"
 
 typedef struct Coordinator Coordinator;
 
@@ -83,4 +84,6 @@ const Timeline *coordinator_timeline(const Coordinator *coordinator, uint32_t su
 /* The latest that the node sent; NULL before the first. */
 const Evidence *coordinator_evidence(const Coordinator *coordinator, uint32_t subject);
 NodeStatus coordinator_node_status(const Coordinator *coordinator, uint32_t node);
+/* NULL if the fleet does not gossip. */
+Survey *coordinator_survey(const Coordinator *coordinator);
 const Traffic *coordinator_traffic(const Coordinator *coordinator);

@@ -16,6 +16,10 @@ static Verdict no_vote(const Coordinator *coordinator, uint32_t subject, Reason 
 static Reason distrust(const Coordinator *coordinator, uint32_t subject, Epoch epoch, Stretch *stretch)
 {
     const Author *author = &coordinator->authors[subject_node(coordinator->fleet, subject)];
+    if (author->reach == REACH_WRONG_CLOCK && epoch >= author->misdated)
+        return REASON_WRONG_CLOCK;
+    if (author->reach == REACH_WRONG_CLOCK)
+        stretch->last = earlier(stretch->last, author->misdated - 1);
     if (epoch > author->last)
         return REASON_STOPPED;
     stretch->last = earlier(stretch->last, author->last);

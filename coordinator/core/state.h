@@ -16,6 +16,7 @@ typedef struct {
     Session *session;
     Reach reach;
     bool introduced; /* its current boot has been seen with a right clock */
+    Epoch misdated;  /* since when its clock is wrong */
     Epoch last;      /* once it is leaving */
     bool gone;       /* it was leaving, and has been silent for long since */
     int64_t heard_ms;
@@ -30,6 +31,7 @@ struct Coordinator {
     const Fleet *fleet;
     Endpoint endpoint;
     Observer observer;
+    Survey *survey;
     int64_t started_ms, sweep_ms;
     uint32_t roll_calls; /* made since the start */
     Epoch sealed;        /* what lost nodes left open before this epoch is final */

@@ -8,6 +8,7 @@ struct Node {
     Endpoint endpoint;
     Engine engine;
     Reporter reporter;
+    Gossip *gossip;
     int64_t deadline_ms;
 };
 
@@ -23,6 +24,7 @@ Node *node_new(const Fleet *fleet, uint32_t index, int64_t now_ms, const BootSee
     endpoint_init(&node->endpoint, fleet, index, now_ms / fleet->epoch_ms + 1, seed, shell);
     engine_init(&node->engine, &node->endpoint);
     reporter_init(&node->reporter, &node->engine);
+    node->gossip = gossip_new(&node->endpoint, now_ms);
     node->deadline_ms = now_ms;
     return node;
 }
@@ -31,6 +33,7 @@ void node_free(Node *node)
 {
     if (!node)
         return;
+    gossip_free(node->gossip);
     reporter_free(&node->reporter);
     engine_free(&node->engine);
     endpoint_free(&node->endpoint);
@@ -51,6 +54,7 @@ void node_sample(Node *node, int64_t now_ms, const Reading *readings)
 {
     node->engine.now_ms = now_ms;
     engine_sample(&node->engine, readings);
+    gossip_sample(node->gossip, now_ms, node->engine.epoch, readings);
     /* After a sleep, catch up on all epochs before sending anything. */
     if (node_sample_time(node) > now_ms)
         settle(node);
@@ -60,6 +64,10 @@ void node_receive(Node *node, int64_t now_ms, const uint8_t *datagram, size_t si
 {
     Inbound inbound;
     if (!endpoint_receive(&node->endpoint, now_ms, datagram, size, origin, &inbound))
+        return;
+    if (inbound.type == MESSAGE_GOSSIP || inbound.type == MESSAGE_HELLO)
+        gossip_receive(node->gossip, now_ms, &inbound);
+    if (inbound.type == MESSAGE_GOSSIP)
         return;
     node->engine.now_ms = now_ms;
     if (inbound.session->party == PARTY_COORDINATOR)
@@ -71,13 +79,15 @@ void node_receive(Node *node, int64_t now_ms, const uint8_t *datagram, size_t si
 
 int64_t node_deadline(const Node *node)
 {
-    return node->deadline_ms;
+    return earlier(node->deadline_ms, gossip_deadline(node->gossip));
 }
 
 void node_tick(Node *node, int64_t now_ms)
 {
     node->engine.now_ms = now_ms;
     settle(node);
+    if (now_ms >= gossip_deadline(node->gossip))
+        gossip_tick(node->gossip, now_ms);
 }
 
 void node_leave(Node *node, int64_t now_ms)
@@ -91,6 +101,11 @@ void node_leave(Node *node, int64_t now_ms)
 bool node_has_left(const Node *node)
 {
     return engine_has_left(&node->engine) && reporter_done(&node->reporter);
+}
+
+const Gossip *node_gossip(const Node *node)
+{
+    return node->gossip;
 }
 
 const Traffic *node_traffic(const Node *node)

@@ -8,6 +8,7 @@
 #include "common/verdict/verdict.h"
 #include "common/wire/party.h"
 #include "common/wire/traffic.h"
+#include "daemon/gossip/gossip.h"
 
 typedef struct Node Node;
 
@@ -34,6 +35,9 @@ void node_tick(Node *node, int64_t now_ms);
 void node_leave(Node *node, int64_t now_ms);
 /* Nobody within reach needs this node any more, and the coordinator has stored its verdicts. */
 bool node_has_left(const Node *node);
+
+/* NULL if the fleet does not gossip. */
+const Gossip *node_gossip(const Node *node);
 
 const Traffic *node_traffic(const Node *node);
 

@@ -24,11 +24,13 @@ static size_t heap_without_store(const Cluster *cluster, const Fleet *fleet)
 /* A year of minutes: with all well, with a node dead, and with the coordinator dead. */
 START_TEST(memory_stays_flat)
 {
-    enum { YEAR = 525600 };
-    WorldPlan plan = {.epoch_ms = 60000, .epochs = 1, .history_epochs = 1000};
+    enum {
+        YEAR = 525600
+    };
+    WorldPlan plan = {.epoch_ms = 60000, .epochs = 1, .history_epochs = 200};
     World world = world_plain(5, _i == 1, &plan);
-    Cluster *cluster = cluster_new(world.fleet, &(Faults){.loss = 0.05}, world.first * plan.epoch_ms, world.first + YEAR,
-                                   &(ClusterHooks){.sample = sample_forever});
+    Cluster *cluster = cluster_new(world.fleet, &(Faults){.loss = 0.05}, world.first * plan.epoch_ms,
+                                   world.first + YEAR, &(ClusterHooks){.sample = sample_forever});
     cluster_start(cluster, PARTY_COORDINATOR, 0);
     for (uint32_t node = 0; node < 5; node++)
         cluster_start(cluster, node, 0);
