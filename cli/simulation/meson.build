@@ -1,6 +1,6 @@
 cli_sources += files(
-  'cluster.c',
   'network.c',
   'run.c',
+  'testbed.c',
   'timeliness.c',
 )

@@ -45,7 +45,7 @@ static void report_everything(Reporter *reporter)
 {
     for (uint32_t i = 0; i < reporter->engine->subject_count; i++)
         reporter->ledgers[i].due = true;
-    reporter->due = true;
+    reporter->due = reporter->outdated = true;
 }
 
 /* Whether the timeline says anything that the coordinator would not assume. */
@@ -66,7 +66,7 @@ static void find_news(Reporter *reporter)
     for (uint32_t i = 0; engine->restated && i < engine->subject_count; i++) {
         Ledger *ledger = &reporter->ledgers[i];
         if (differs(&engine->subjects[i].timeline, &ledger->told, engine->subjects[i].changed))
-            ledger->is_news = ledger->due = reporter->due = true;
+            ledger->is_news = ledger->due = reporter->due = reporter->outdated = true;
     }
     engine->restated = false;
 }
@@ -155,6 +155,10 @@ void reporter_receive(Reporter *reporter, const Inbound *inbound)
     Engine *engine = reporter->engine;
     if (inbound->type == MESSAGE_RECEIPT)
         receive_receipt(reporter, inbound);
+    if (inbound->echoed && reporter->session->silent && session_usable(reporter->session)) {
+        reporter->tries = 0;
+        set_silent(reporter, false);
+    }
     if (!inbound->new_boot)
         return;
     /* It has only what it had stored, and keeps no doubts there. */
@@ -232,6 +236,7 @@ static void send_new(Reporter *reporter)
     ReportDraft draft;
     draft_begin(&draft);
     bool has_news = false;
+    reporter->outdated = false;
     reporter->due = !include_all(reporter, &draft, true, &has_news);
     /* Where the rest fits too, this report takes the place of a heartbeat. The first interval is shorter,
      * by an amount that differs between nodes, so that they do not all beat at once. */
@@ -262,9 +267,10 @@ static void try_sending(Reporter *reporter)
     reporter->retry_ms = engine->now_ms + timing_retry_ms(engine->timing, reporter->tries);
     if (!session_usable(reporter->session) || timing_greets_too(reporter->tries))
         endpoint_greet(engine->endpoint, reporter->session, engine->now_ms);
-    if (!session_usable(reporter->session))
+    /* A coordinator that seems dead gets each report once, in case it only cannot answer. */
+    if (!session_usable(reporter->session) || (reporter->session->silent && !reporter->outdated))
         return;
-    if (reporter->flight && reporter->due && reporter->tries > STALE_TRIES)
+    if (reporter->flight && reporter->outdated && reporter->tries > STALE_TRIES)
         land(reporter, false);
     Arena arena;
     if (reporter->flight)
@@ -315,7 +321,7 @@ int64_t reporter_flush(Reporter *reporter)
         reporter->due && reporter->look_ms == TIME_NEVER && engine->epoch >= engine->endpoint->first_epoch;
     if (usable && !reporter->flight)
         reporter->tries = 0;
-    if (reporter->tries == 0 ? ready || !usable : now_ms >= reporter->retry_ms)
+    if (reporter->tries == 0 ? ready || reporter->flight || !usable : now_ms >= reporter->retry_ms)
         try_sending(reporter);
     return earlier(reporter->look_ms == TIME_NEVER ? TIME_NEVER : look_ms,
                    reporter->tries ? reporter->retry_ms : TIME_NEVER);

@@ -18,6 +18,7 @@ typedef struct {
     Ledger *ledgers; /* one for each of the engine's subjects */
     uint32_t cursor; /* where the next report starts looking, so that no subject starves */
     bool due;        /* some ledger is, or a report is wanted even without any */
+    bool outdated;   /* something has become due since the report in flight was made */
     int64_t look_ms; /* when the epoch will have settled and should be looked at, or TIME_NEVER */
     Epoch heartbeat; /* the epoch of the next one */
     Epoch awaited;   /* report as soon as this epoch is settled; EPOCH_NEVER if none */

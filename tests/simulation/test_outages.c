@@ -7,7 +7,8 @@ static const WorldPlan minutes = {.epoch_ms = 60000, .epochs = 400, .history_epo
 /* The loop index of each test chooses the transport. */
 static Trial *plain_trial(int multicast, uint32_t nodes, const WorldPlan *plan, const Faults *faults)
 {
-    Trial *trial = trial_new(multicast ? "multicast" : "unicast", world_plain(nodes, multicast, plan), faults);
+    Trial *trial =
+        trial_new(multicast ? "multicast" : "unicast", world_plain(nodes, multicast, plan), faults);
     trial_start_all(trial);
     return trial;
 }
@@ -25,12 +26,12 @@ static State state_now(const Trial *trial, uint32_t sensor)
 
 static void run_for(Trial *trial, int64_t duration_ms)
 {
-    cluster_run(trial->cluster, network_now(cluster_network(trial->cluster)) + duration_ms);
+    testbed_run(trial->testbed, network_now(testbed_network(trial->testbed)) + duration_ms);
 }
 
 static void conclude(Trial *trial)
 {
-    ck_assert(cluster_finish(trial->cluster));
+    ck_assert(testbed_finish(trial->testbed));
     trial_check(trial);
     trial_free(trial);
 }
@@ -43,7 +44,7 @@ START_TEST(a_killed_witness_is_unreachable_and_no_longer_supports)
         set_level(trial, 4, 40);
         trial_run_to(trial, row);
         ck_assert_int_eq(state_now(trial, 0), STATE_AGREES);
-        cluster_kill(trial->cluster, 1);
+        testbed_kill(trial->testbed, 1);
         run_for(trial, trial->timing.lost_ms + 2);
         ck_assert_int_eq(state_now(trial, 1), STATE_UNREACHABLE);
         run_for(trial, trial->timing.epoch_ms + 1000);
@@ -118,15 +119,15 @@ START_TEST(traffic_to_the_dead_backs_off)
 {
     Trial *trial = plain_trial(_i, 3, &minutes, &(Faults){0});
     trial_run_to(trial, 20);
-    cluster_kill(trial->cluster, 1);
-    cluster_kill(trial->cluster, PARTY_COORDINATOR);
+    testbed_kill(trial->testbed, 1);
+    testbed_kill(trial->testbed, PARTY_COORDINATOR);
     trial_run_to(trial, 100);
     memset(trial->sent, 0, sizeof trial->sent);
     trial_run_to(trial, 300);
-    /* A hello a minute to each, a report with it to the coordinator, and the group's heartbeats. */
+    /* A hello a minute to each, and the heartbeats that go to the group and to the coordinator. */
     ck_assert_uint_ge(trial->sent[0][1], 199);
     ck_assert_uint_le(trial->sent[0][1], 201 + (_i ? 21 : 0));
-    ck_assert_uint_le(trial->sent[0][TRIAL_PARTIES - 1], 2 * (uint64_t)(201 + 21));
+    ck_assert_uint_le(trial->sent[0][TRIAL_PARTIES - 1], 201 + 2 * 21);
     trial_free(trial);
 }
 END_TEST
@@ -136,11 +137,12 @@ START_TEST(a_wrong_clock_is_named_and_has_no_vote)
     Trial *trial = plain_trial(0, 4, &minutes, &(Faults){0});
     trial_run_to(trial, 20);
     ck_assert(trial_stop_cleanly(trial, 3));
-    trial_start_node(trial, 3, _i ? 1200000 : -network_now(cluster_network(trial->cluster)));
+    trial_start_node(trial, 3, _i ? 1200000 : -network_now(testbed_network(trial->testbed)));
     trial_run_to(trial, 60);
-    ck_assert_int_eq(coordinator_node_status(cluster_coordinator(trial->cluster), 3).reach, REACH_WRONG_CLOCK);
+    ck_assert_int_eq(coordinator_node_status(testbed_coordinator(trial->testbed), 3).reach,
+                     REACH_WRONG_CLOCK);
     ck_assert_int_eq(trial_verdict(trial, 3, 60)->reason, REASON_WRONG_CLOCK);
-    cluster_kill(trial->cluster, 3);
+    testbed_kill(trial->testbed, 3);
     trial_start_node(trial, 3, 0);
     conclude(trial);
 }
@@ -153,12 +155,12 @@ START_TEST(reports_get_through_when_receipts_do_not)
     trial->cut[TRIAL_PARTIES - 1][0] = true;
     world_reading(&trial->world, trial->world.first + 100, 0)->value = 30;
     trial_run_to(trial, 150);
-    ck_assert(coordinator_node_status(cluster_coordinator(trial->cluster), 0).one_way);
+    ck_assert(coordinator_node_status(testbed_coordinator(trial->testbed), 0).one_way);
     ck_assert_int_eq(trial_verdict(trial, 0, 100)->state, STATE_DISAGREES);
     ck_assert_uint_eq(trial->silences, 0);
     trial->cut[TRIAL_PARTIES - 1][0] = false;
     trial_run_to(trial, 170);
-    ck_assert(!coordinator_node_status(cluster_coordinator(trial->cluster), 0).one_way);
+    ck_assert(!coordinator_node_status(testbed_coordinator(trial->testbed), 0).one_way);
     conclude(trial);
 }
 END_TEST
@@ -168,7 +170,7 @@ START_TEST(a_requested_confirmation_comes_within_the_epoch)
     Trial *trial = plain_trial(_i, 5, &minutes, &(Faults){0});
     trial_run_to(trial, 25);
     ck_assert_int_eq(trial_verdict(trial, 2, 25)->certainty, CERTAINTY_PROVISIONAL);
-    coordinator_request_confirmation(cluster_coordinator(trial->cluster), 2);
+    coordinator_request_confirmation(testbed_coordinator(trial->testbed), 2);
     run_for(trial, 100);
     ck_assert_int_eq(trial_verdict(trial, 2, 25)->certainty, CERTAINTY_CONFIRMED);
     conclude(trial);

@@ -52,7 +52,7 @@ static void disturb_node(Storm *storm, uint32_t node)
 {
     Trial *trial = storm->trial;
     Random *random = &storm->random;
-    if (!cluster_node(trial->cluster, node)) {
+    if (!testbed_node(trial->testbed, node)) {
         bool wrong = storm->kinds & WRONG_CLOCKS && node == 0 && random_chance(random, 0.5);
         int64_t off_ms = (random_chance(random, 0.5) ? 1 : -1) * (30 + (int64_t)random_below(random, 100)) *
                          trial->timing.epoch_ms;
@@ -66,7 +66,7 @@ static void disturb_node(Storm *storm, uint32_t node)
         if (!trial_stop_cleanly(trial, node) || storm->unsettled != EPOCH_NEVER || alone)
             excuse_crash(storm);
     } else if (storm->kinds & (CRASHES | WRONG_CLOCKS)) {
-        cluster_kill(trial->cluster, node);
+        testbed_kill(trial->testbed, node);
         excuse_crash(storm);
     }
 }
@@ -94,7 +94,7 @@ static void cut_something(Storm *storm)
 
 static bool is_troubled(const Trial *trial)
 {
-    return !cluster_coordinator(trial->cluster) || memchr(trial->cut, true, sizeof trial->cut);
+    return !testbed_coordinator(trial->testbed) || memchr(trial->cut, true, sizeof trial->cut);
 }
 
 static void note_trouble(Storm *storm)
@@ -116,13 +116,13 @@ static void disturb(Storm *storm)
     Trial *trial = storm->trial;
     Random *random = &storm->random;
     for (uint32_t node = 0; node < trial->world.fleet->node_count; node++)
-        if (random_chance(random, cluster_node(trial->cluster, node) ? 0.004 : 0.05))
+        if (random_chance(random, testbed_node(trial->testbed, node) ? 0.004 : 0.05))
             disturb_node(storm, node);
-    if (!cluster_coordinator(trial->cluster) && random_chance(random, 0.05))
-        cluster_start(trial->cluster, PARTY_COORDINATOR, 0);
-    else if (cluster_coordinator(trial->cluster) && storm->kinds & COORDINATOR_CRASHES &&
+    if (!testbed_coordinator(trial->testbed) && random_chance(random, 0.05))
+        testbed_start(trial->testbed, PARTY_COORDINATOR, 0);
+    else if (testbed_coordinator(trial->testbed) && storm->kinds & COORDINATOR_CRASHES &&
              random_chance(random, 0.01))
-        cluster_kill(trial->cluster, PARTY_COORDINATOR);
+        testbed_kill(trial->testbed, PARTY_COORDINATOR);
     if (storm->kinds & CUTS && random_chance(random, 0.02))
         cut_something(storm);
     if (random_chance(random, 0.012))
@@ -134,13 +134,13 @@ static void heal(Storm *storm)
 {
     Trial *trial = storm->trial;
     memset(trial->cut, 0, sizeof trial->cut);
-    network_set_faults(cluster_network(trial->cluster), &(Faults){0});
-    if (!cluster_coordinator(trial->cluster))
-        cluster_start(trial->cluster, PARTY_COORDINATOR, 0);
+    network_set_faults(testbed_network(trial->testbed), &(Faults){0});
+    if (!testbed_coordinator(trial->testbed))
+        testbed_start(trial->testbed, PARTY_COORDINATOR, 0);
     for (uint32_t node = 0; node < trial->world.fleet->node_count; node++) {
-        if (cluster_node(trial->cluster, node) && trial->booted[node] == EPOCH_NEVER)
-            cluster_kill(trial->cluster, node);
-        if (!cluster_node(trial->cluster, node))
+        if (testbed_node(trial->testbed, node) && trial->booted[node] == EPOCH_NEVER)
+            testbed_kill(trial->testbed, node);
+        if (!testbed_node(trial->testbed, node))
             trial_start_node(trial, node, storm->skews_ms[node]);
     }
 }
@@ -148,7 +148,7 @@ static void heal(Storm *storm)
 static void demand_confirmed(const Trial *trial, Epoch through)
 {
     for (uint32_t subject = 0; subject < trial->world.fleet->subject_count; subject++) {
-        Epoch open = timeline_first_open(&cluster_timelines(trial->cluster)[subject]);
+        Epoch open = timeline_first_open(&testbed_timelines(trial->testbed)[subject]);
         if (open <= through)
             ck_abort_msg("%s: subject %u is still not confirmed in row %" PRId64 " at row %" PRId64,
                          trial->label, subject, open - trial->world.first,
@@ -194,9 +194,9 @@ START_TEST(keeps_its_promises)
     for (uint32_t node = 0; node < fleet->node_count; node++)
         trial_start_node(trial, node, storm.skews_ms[node]);
 
-    Network *network = cluster_network(trial->cluster);
+    Network *network = testbed_network(trial->testbed);
     while (trial_now(trial) < trial->world.first + STORMY_EPOCHS) {
-        cluster_run(trial->cluster,
+        testbed_run(trial->testbed,
                     network_now(network) + 1 + random_below(&storm.random, 2 * (uint32_t)fleet->epoch_ms));
         disturb(&storm);
     }
@@ -205,7 +205,7 @@ START_TEST(keeps_its_promises)
     trial_run_to(trial, trial->world.epochs - 1);
     if (healed + vouch_lag(trial) <= trial_now(trial))
         demand_confirmed(trial, healed);
-    ck_assert_msg(cluster_finish(trial->cluster), "%s: the last vouches do not confirm everything", label);
+    ck_assert_msg(testbed_finish(trial->testbed), "%s: the last vouches do not confirm everything", label);
     trial_check(trial);
     trial_free(trial);
 }

@@ -1,6 +1,6 @@
 #include <malloc.h>
 
-#include "cli/simulation/cluster.h"
+#include "cli/simulation/testbed.h"
 #include "tests/simulation/world.h"
 #include "tests/unit/suite.h"
 
@@ -12,11 +12,11 @@ static void sample_forever(void *context, uint32_t node, Epoch epoch, Reading *r
     readings->value = 20 + 1.5 * sin((double)(epoch % 1000003) / (50.0 + 7 * node));
 }
 
-static size_t heap_without_store(const Cluster *cluster, const Fleet *fleet)
+static size_t heap_without_store(const Testbed *testbed, const Fleet *fleet)
 {
     size_t store = 0;
     for (uint32_t i = 0; i < fleet->subject_count; i++)
-        store += cluster_timelines(cluster)[i].capacity * sizeof(Run);
+        store += testbed_timelines(testbed)[i].capacity * sizeof(Run);
     struct mallinfo2 heap = mallinfo2();
     return heap.uordblks + heap.hblkhd - store;
 }
@@ -27,21 +27,21 @@ START_TEST(memory_stays_flat)
     enum {
         YEAR = 525600
     };
-    WorldPlan plan = {.epoch_ms = 60000, .epochs = 1, .history_epochs = 200};
+    WorldPlan plan = {.epoch_ms = 60000, .epochs = 1, .history_epochs = 100};
     World world = world_plain(5, _i == 1, &plan);
-    Cluster *cluster = cluster_new(world.fleet, &(Faults){.loss = 0.05}, world.first * plan.epoch_ms,
-                                   world.first + YEAR, &(ClusterHooks){.sample = sample_forever});
-    cluster_start(cluster, PARTY_COORDINATOR, 0);
+    Testbed *testbed = testbed_new(world.fleet, &(Faults){.loss = 0.05}, world.first * plan.epoch_ms,
+                                   world.first + YEAR, &(TestbedHooks){.sample = sample_forever});
+    testbed_start(testbed, PARTY_COORDINATOR, 0);
     for (uint32_t node = 0; node < 5; node++)
-        cluster_start(cluster, node, 0);
-    cluster_run(cluster, (world.first + 100) * plan.epoch_ms);
+        testbed_start(testbed, node, 0);
+    testbed_run(testbed, (world.first + 100) * plan.epoch_ms);
     if (_i > 0)
-        cluster_kill(cluster, _i == 1 ? 4 : PARTY_COORDINATOR);
-    cluster_run(cluster, (world.first + YEAR / 2) * plan.epoch_ms);
-    size_t midway = heap_without_store(cluster, world.fleet);
-    cluster_run(cluster, (world.first + YEAR) * plan.epoch_ms);
-    ck_assert_uint_le(heap_without_store(cluster, world.fleet), midway + midway / 16);
-    cluster_free(cluster);
+        testbed_kill(testbed, _i == 1 ? 4 : PARTY_COORDINATOR);
+    testbed_run(testbed, (world.first + YEAR / 2) * plan.epoch_ms);
+    size_t midway = heap_without_store(testbed, world.fleet);
+    testbed_run(testbed, (world.first + YEAR) * plan.epoch_ms);
+    ck_assert_uint_le(heap_without_store(testbed, world.fleet), midway + midway / 16);
+    testbed_free(testbed);
     world_free(&world);
 }
 END_TEST

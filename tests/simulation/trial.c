@@ -18,7 +18,7 @@ static void sample(void *context, uint32_t node, Epoch epoch, Reading *readings)
 static void changed(void *context, const Change *change)
 {
     const Trial *trial = context;
-    const Timeline *stored = &cluster_timelines(trial->cluster)[change->subject];
+    const Timeline *stored = &testbed_timelines(trial->testbed)[change->subject];
     for (uint32_t run = timeline_find(stored, change->first);
          run < stored->count && stored->runs[run].first <= change->last; run++) {
         const Verdict *was = &stored->runs[run].verdict;
@@ -53,16 +53,16 @@ Trial *trial_new(const char *label, World world, const Faults *faults)
     trial->boots = memory_new((size_t)world.epochs * TRIAL_PARTIES, sizeof(Epoch));
     for (int64_t i = 0; i < world.epochs * TRIAL_PARTIES; i++)
         trial->boots[i] = EPOCH_NEVER;
-    trial->cluster = cluster_new(
+    trial->testbed = testbed_new(
         world.fleet, faults, world.first * world.fleet->epoch_ms - world.fleet->epoch_ms / 2,
-        world.first + world.epochs - 1, &(ClusterHooks){trial, sample, changed, path_open, notify});
-    cluster_start(trial->cluster, PARTY_COORDINATOR, 0);
+        world.first + world.epochs - 1, &(TestbedHooks){trial, sample, changed, path_open, notify});
+    testbed_start(trial->testbed, PARTY_COORDINATOR, 0);
     return trial;
 }
 
 void trial_free(Trial *trial)
 {
-    cluster_free(trial->cluster);
+    testbed_free(trial->testbed);
     world_free(&trial->world);
     free(trial->excused);
     free(trial->boots);
@@ -71,9 +71,9 @@ void trial_free(Trial *trial)
 
 void trial_start_node(Trial *trial, uint32_t node, int64_t skew_ms)
 {
-    cluster_start(trial->cluster, node, skew_ms);
+    testbed_start(trial->testbed, node, skew_ms);
     bool wrong = llabs(skew_ms) > trial->world.fleet->max_clock_skew_ms;
-    trial->booted[node] = wrong ? EPOCH_NEVER : node_next_epoch(cluster_node(trial->cluster, node));
+    trial->booted[node] = wrong ? EPOCH_NEVER : node_next_epoch(testbed_node(trial->testbed, node));
 }
 
 void trial_start_all(Trial *trial)
@@ -84,24 +84,24 @@ void trial_start_all(Trial *trial)
 
 void trial_run_to(Trial *trial, int64_t row)
 {
-    cluster_run(trial->cluster,
+    testbed_run(trial->testbed,
                 (trial->world.first + row) * trial->timing.epoch_ms + trial->timing.epoch_ms / 2);
 }
 
 Epoch trial_now(const Trial *trial)
 {
-    return network_now(cluster_network(trial->cluster)) / trial->timing.epoch_ms;
+    return network_now(testbed_network(trial->testbed)) / trial->timing.epoch_ms;
 }
 
 bool trial_stop_cleanly(Trial *trial, uint32_t node)
 {
-    Network *network = cluster_network(trial->cluster);
+    Network *network = testbed_network(trial->testbed);
     int64_t limit_ms = network_now(network) + trial->timing.patience_ms / 2;
-    cluster_leave(trial->cluster, node);
-    while (!node_has_left(cluster_node(trial->cluster, node)) && network_step(network, limit_ms)) {
+    testbed_leave(trial->testbed, node);
+    while (!node_has_left(testbed_node(trial->testbed, node)) && network_step(network, limit_ms)) {
     }
-    bool left = node_has_left(cluster_node(trial->cluster, node));
-    cluster_kill(trial->cluster, node);
+    bool left = node_has_left(testbed_node(trial->testbed, node));
+    testbed_kill(trial->testbed, node);
     return left;
 }
 
@@ -114,5 +114,5 @@ void trial_excuse(Trial *trial, Epoch first, Epoch last)
 
 const Verdict *trial_verdict(const Trial *trial, uint32_t subject, int64_t row)
 {
-    return timeline_at(&cluster_timelines(trial->cluster)[subject], trial->world.first + row);
+    return timeline_at(&testbed_timelines(trial->testbed)[subject], trial->world.first + row);
 }

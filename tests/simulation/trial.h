@@ -1,7 +1,7 @@
-/* A world running on a simulated cluster, with the faults that a test inflicts and the promises it checks. */
+/* A world running on a simulated testbed, with the faults that a test inflicts and the promises it checks. */
 #pragma once
 
-#include "cli/simulation/cluster.h"
+#include "cli/simulation/testbed.h"
 #include "common/fleet/timing.h"
 #include "tests/simulation/world.h"
 
@@ -13,7 +13,7 @@ typedef struct {
     const char *label; /* for messages: how to repeat this trial */
     World world;
     Timing timing;
-    Cluster *cluster;
+    Testbed *testbed;
     Epoch *boots;                /* for each epoch and node: the first epoch of the boot that sampled it */
     Epoch booted[TRIAL_PARTIES]; /* of the running boot; EPOCH_NEVER if its clock is wrong */
     bool *excused;               /* epochs in which verdicts may be lost, though never wrong */

@@ -5,7 +5,7 @@
 #include "coordinator/core/coordinator.h"
 #include "daemon/core/node.h"
 
-typedef struct Cluster Cluster;
+typedef struct Testbed Testbed;
 
 typedef struct {
     void *context;
@@ -14,30 +14,30 @@ typedef struct {
     void (*changed)(void *context, const Change *change);
     bool (*path_open)(void *context, uint32_t from, uint32_t to);
     void (*notify)(void *context, uint32_t listener, const PartyEvent *event);
-} ClusterHooks;
+} TestbedHooks;
 
 /* Nothing runs until it is started. A node leaves by itself once it has sampled `last_epoch`. */
-Cluster *cluster_new(const Fleet *fleet, const Faults *faults, int64_t now_ms, Epoch last_epoch,
-                     const ClusterHooks *hooks);
-void cluster_free(Cluster *cluster);
+Testbed *testbed_new(const Fleet *fleet, const Faults *faults, int64_t now_ms, Epoch last_epoch,
+                     const TestbedHooks *hooks);
+void testbed_free(Testbed *testbed);
 
 /* A new boot, whose clock is off by `skew_ms`. The coordinator is restored from the store. */
-void cluster_start(Cluster *cluster, uint32_t party, int64_t skew_ms);
+void testbed_start(Testbed *testbed, uint32_t party, int64_t skew_ms);
 /* As by a crash, unless the node has left. */
-void cluster_kill(Cluster *cluster, uint32_t party);
-void cluster_leave(Cluster *cluster, uint32_t node);
+void testbed_kill(Testbed *testbed, uint32_t party);
+void testbed_leave(Testbed *testbed, uint32_t node);
 
-void cluster_run(Cluster *cluster, int64_t until_ms);
+void testbed_run(Testbed *testbed, int64_t until_ms);
 
 /* Runs until every verdict is confirmed. If that does not come about, because a node is dead or the network
  * carries too little, the coordinator concludes without it and the result is false. */
-bool cluster_finish(Cluster *cluster);
+bool testbed_finish(Testbed *testbed);
 
-Network *cluster_network(const Cluster *cluster);
+Network *testbed_network(const Testbed *testbed);
 /* NULL while it is not running. */
-Node *cluster_node(const Cluster *cluster, uint32_t node);
-Coordinator *cluster_coordinator(const Cluster *cluster);
+Node *testbed_node(const Testbed *testbed, uint32_t node);
+Coordinator *testbed_coordinator(const Testbed *testbed);
 /* The store: one timeline for each subject. */
-Timeline *cluster_timelines(const Cluster *cluster);
+Timeline *testbed_timelines(const Testbed *testbed);
 /* Of all boots of all parties. */
-Traffic cluster_traffic(const Cluster *cluster);
+Traffic testbed_traffic(const Testbed *testbed);
