@@ -1,1 +1,7 @@
-cli_sources += files('init.c', 'keygen.c', 'check.c')
+cli_sources += files(
+  'arguments.c',
+  'check.c',
+  'describe.c',
+  'init.c',
+  'keygen.c',
+)

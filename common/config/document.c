@@ -2,8 +2,8 @@
 #include "common/config/document.h"
 
 #include <errno.h>
+#include <sodium.h>
 #include <string.h>
-#include <unistd.h>
 #include <yaml.h>
 
 #include "common/base/memory.h"
@@ -254,6 +254,8 @@ Document *document_parse(const char *path, const char *text, size_t size, Error 
     Document *document = memory_new(1, sizeof *document);
     *document = (Document){.path = memory_copy_text(path), .folder = folder_of(path), .error = error};
     Builder builder = {.document = document, .text = size ? text : ""};
+    crypto_shorthash((uint8_t *)&document->text_hash, (const uint8_t *)builder.text, size,
+                     (const uint8_t[crypto_shorthash_KEYBYTES]){0});
     yaml_parser_initialize(&builder.parser);
     yaml_parser_set_input_string(&builder.parser, (const unsigned char *)builder.text, size);
     bool built = build(&builder);

@@ -46,6 +46,7 @@ struct Value {
 struct Document {
     char *path;
     char *folder; /* absolute */
+    uint64_t text_hash;
     Error *error;
     const Value *root;
     Value **values; /* owns them all */

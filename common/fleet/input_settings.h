@@ -20,6 +20,9 @@ typedef enum {
     SOURCE_KIND_COUNT,
 } SourceKind;
 
+/* Their keys in the fleet file, in that order. */
+#define SOURCE_NAMES "generator", "trace", "file", "command", "stdin", "csv", "mqtt"
+
 typedef enum {
     GENERATOR_STEP,    /* adds the amount */
     GENERATOR_DRIFT,   /* adds the amount again in each epoch */
@@ -99,3 +102,6 @@ InputSettings input_settings_default(void);
 void input_settings_free(InputSettings *settings);
 
 void source_settings_free(SourceSettings *source);
+
+/* An order of sources in which those are equal that share one file, process or connection. */
+int source_compare_streams(const SourceSettings *a, const SourceSettings *b);
