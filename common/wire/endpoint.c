@@ -200,6 +200,8 @@ bool endpoint_receive(Endpoint *endpoint, int64_t now_ms, const uint8_t *datagra
     envelope.recipient_boot = to_group ? 0 : endpoint->boot;
     if (!authenticate(endpoint, session, &envelope, datagram, size, inbound))
         return endpoint_drop(endpoint, DROP_FORGED);
-    session->unechoed = 0;
-    return session_admit(endpoint, session, envelope.counter, origin);
+    if (!session_admit(endpoint, session, envelope.counter, origin))
+        return false;
+    session->mutual |= !to_group;
+    return true;
 }

@@ -28,6 +28,7 @@ typedef struct {
     uint64_t boot; /* 0 until one has echoed our nonce; the fields down to `settings` describe it */
     BootKey keys[MAX_KEYS];
     uint8_t sending_key; /* above 0: the party lacks our preferred key */
+    bool mutual;         /* it has shown that it believes our boot too */
     ReplayWindow window;
     Origin origin;
     Epoch first_epoch;

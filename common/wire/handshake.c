@@ -121,7 +121,8 @@ static void accept_boot(Endpoint *endpoint, Session *session, int64_t now_ms, co
     session->window = (ReplayWindow){envelope->counter, UINT64_MAX};
     session->origin = *origin;
     session->first_epoch = hello->first_epoch;
-    session->is_ahead = session->says_we_are_ahead = session->silent = session->twin_told = false;
+    session->mutual = session->is_ahead = session->says_we_are_ahead = session->silent = session->twin_told =
+        false;
     endpoint_notify(endpoint, session, (PartyEvent){PARTY_JOINED});
     match_settings(endpoint, session, hello);
 }
@@ -188,6 +189,7 @@ bool handshake_receive(Endpoint *endpoint, int64_t now_ms, const Envelope *envel
         return false;
     }
     inbound->echoed = echoed;
+    session->mutual |= hello->echo && !hello->nonce;
     if (echoed)
         session->nonce = session->unechoed = session->greetings = 0;
     judge_clock(endpoint, session, now_ms, hello->clock_ms, hello->you_are_ahead);

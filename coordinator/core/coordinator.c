@@ -166,6 +166,7 @@ static void receive_report(Coordinator *coordinator, int64_t now_ms, const Inbou
     if (report->number < author->number || !author->introduced)
         return;
     note_unanswered(author, report->unanswered);
+    session->unechoed = 0;
     author->heard_ms = now_ms;
     author->gone = false;
     author->datagrams_sent = report->datagrams_sent;

@@ -33,10 +33,8 @@ static Reason distrust(const Coordinator *coordinator, uint32_t subject, Epoch e
     if (author->reach == REACH_AWAITED)
         return coordinator->roll_calls > 1 && stretch->verdict.state != STATE_UNREACHABLE ? REASON_NO_RECORD
                                                                                           : REASON_NONE;
-    if (author->reach == REACH_SILENT || author->gone)
+    if (author->reach == REACH_SILENT || author->reach == REACH_WRONG_CLOCK || author->gone)
         return stretch->verdict.reason == REASON_STOPPED ? REASON_STOPPED : REASON_SILENT;
-    if (author->reach == REACH_WRONG_CLOCK)
-        return REASON_WRONG_CLOCK;
     return session_shares_monitor(author->session, coordinator->fleet->subjects[subject].monitor)
                ? REASON_NONE
                : REASON_SETTINGS_DIFFER;
@@ -159,7 +157,9 @@ static Verdict abandoned(const Coordinator *coordinator, uint32_t subject, Epoch
         return *verdict;
     if (in_this_boot)
         return (Verdict){STATE_UNKNOWN, REASON_HISTORY_GAP};
-    return reason == REASON_NO_RECORD ? *verdict : no_vote(coordinator, subject, REASON_SILENT);
+    const Timeline *reported = &coordinator->records[subject].reported;
+    bool never_reported = reason == REASON_NO_RECORD && timeline_find(reported, epoch) == 0;
+    return never_reported ? *verdict : no_vote(coordinator, subject, REASON_SILENT);
 }
 
 void seal_subject(Coordinator *coordinator, uint32_t subject, Epoch end)

@@ -155,10 +155,7 @@ void reporter_receive(Reporter *reporter, const Inbound *inbound)
     Engine *engine = reporter->engine;
     if (inbound->type == MESSAGE_RECEIPT)
         receive_receipt(reporter, inbound);
-    if (inbound->echoed && reporter->session->silent && session_usable(reporter->session)) {
-        reporter->tries = 0;
-        set_silent(reporter, false);
-    }
+    reporter->echoed |= inbound->echoed && reporter->session->silent;
     if (!inbound->new_boot)
         return;
     /* It has only what it had stored, and keeps no doubts there. */
@@ -258,6 +255,19 @@ static void send_new(Reporter *reporter)
                                    : TRAFFIC_HEARTBEAT);
 }
 
+static void send_report(Reporter *reporter)
+{
+    if (reporter->flight && reporter->outdated && reporter->tries > STALE_TRIES)
+        land(reporter, false);
+    Arena arena;
+    if (reporter->flight)
+        transmit(reporter,
+                 arena_unpack(&arena, &wire__report__descriptor, reporter->flight, reporter->flight_size),
+                 TRAFFIC_REPEAT);
+    else
+        send_new(reporter);
+}
+
 static void try_sending(Reporter *reporter)
 {
     const Engine *engine = reporter->engine;
@@ -268,19 +278,8 @@ static void try_sending(Reporter *reporter)
     if (!session_usable(reporter->session) || timing_greets_too(reporter->tries))
         endpoint_greet(engine->endpoint, reporter->session, engine->now_ms);
     /* A coordinator that seems dead gets each report once, in case it only cannot answer. */
-    if (!session_usable(reporter->session) || (reporter->session->silent && !reporter->outdated))
-        return;
-    if (reporter->flight && reporter->outdated && reporter->tries > STALE_TRIES)
-        land(reporter, false);
-    Arena arena;
-    if (reporter->flight)
-        transmit(reporter,
-                 arena_unpack(&arena, &wire__report__descriptor, reporter->flight, reporter->flight_size),
-                 TRAFFIC_REPEAT);
-    else if (engine->epoch >= engine->endpoint->first_epoch)
-        send_new(reporter);
-    else
-        reporter->tries = 0;
+    if (session_usable(reporter->session) && (!reporter->session->silent || reporter->outdated))
+        send_report(reporter);
 }
 
 static void look(Reporter *reporter)
@@ -321,8 +320,11 @@ int64_t reporter_flush(Reporter *reporter)
         reporter->due && reporter->look_ms == TIME_NEVER && engine->epoch >= engine->endpoint->first_epoch;
     if (usable && !reporter->flight)
         reporter->tries = 0;
-    if (reporter->tries == 0 ? ready || reporter->flight || !usable : now_ms >= reporter->retry_ms)
+    if (reporter->tries == 0 ? ready || !usable : now_ms >= reporter->retry_ms)
         try_sending(reporter);
+    else if (reporter->echoed && usable && reporter->flight)
+        send_report(reporter);
+    reporter->echoed = false;
     return earlier(reporter->look_ms == TIME_NEVER ? TIME_NEVER : look_ms,
                    reporter->tries ? reporter->retry_ms : TIME_NEVER);
 }

@@ -26,6 +26,7 @@ typedef struct {
     uint64_t number;
     uint8_t *flight; /* the packed report that awaits its receipt, or NULL */
     size_t flight_size;
+    bool echoed; /* a silent coordinator has just answered a hello */
     uint32_t tries;
     int64_t retry_ms;
 } Reporter;

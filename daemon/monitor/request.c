@@ -108,7 +108,8 @@ static bool wants_something(const Engine *engine, const Peer *peer)
     const PeerBoot *boot = &peer->boot;
     if (!peer_reachable(peer))
         return peer->absent ? boot->last == EPOCH_NEVER || boot->vouched < boot->last : !peer->session->boot;
-    return boot->acked < boot->urgent || boot->held < boot->known || peer->wants_vouch ||
+    return !peer->session->mutual || boot->acked < boot->urgent || boot->held < boot->known ||
+           peer->wants_vouch ||
            (engine->hurry > engine->settled && boot->vouched < earlier(engine->hurry, owed_through(peer))) ||
            peer_holds_us(engine, peer);
 }

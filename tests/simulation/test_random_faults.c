@@ -48,6 +48,14 @@ static void excuse_crash(Storm *storm)
     trial_excuse(storm->trial, earlier(now, storm->unsettled) - vouch_lag(storm->trial), now + LATE_EPOCHS);
 }
 
+/* The coordinator stores verdicts, not doubts. If it restarts too, nobody knows them any more. */
+static void excuse_doubts(Storm *storm)
+{
+    Trial *trial = storm->trial;
+    for (uint32_t i = 0; storm->kinds & COORDINATOR_CRASHES && i < trial->world.fleet->subject_count; i++)
+        trial_excuse(trial, timeline_first_open(&testbed_timelines(trial->testbed)[i]), trial_now(trial));
+}
+
 static void disturb_node(Storm *storm, uint32_t node)
 {
     Trial *trial = storm->trial;
@@ -65,9 +73,11 @@ static void disturb_node(Storm *storm, uint32_t node)
                      storm->kinds & (BAD_NETWORK | SKEWED_CLOCKS);
         if (!trial_stop_cleanly(trial, node) || storm->unsettled != EPOCH_NEVER || alone)
             excuse_crash(storm);
+        excuse_doubts(storm);
     } else if (storm->kinds & (CRASHES | WRONG_CLOCKS)) {
         testbed_kill(trial->testbed, node);
         excuse_crash(storm);
+        excuse_doubts(storm);
     }
 }
 
