@@ -1,1 +1,1 @@
-cli_sources += files('doctor.c')
+cli_sources += files('diagnosis.c', 'doctor.c')

@@ -1,1 +1,1 @@
-cli_sources += files('up.c')
+cli_sources += files('child.c', 'live.c', 'relay.c', 'stage.c', 'up.c')

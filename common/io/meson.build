@@ -2,6 +2,7 @@ common_sources += files(
   'address.c',
   'alarm.c',
   'clock.c',
+  'flags.c',
   'inquiry.c',
   'journal.c',
   'line_queue.c',

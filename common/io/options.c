@@ -1,53 +1,10 @@
 #include "common/io/options.h"
 
-#include <getopt.h>
-#include <inttypes.h>
-#include <stdio.h>
+#include <stdlib.h>
 
-#include "common/base/memory.h"
+#include "common/base/error.h"
 #include "common/config/scalar.h"
 #include "common/io/address.h"
-
-enum {
-    MAX_FLAGS = 16,
-};
-
-typedef struct {
-    ProgramFlag flags[MAX_FLAGS];
-    int count;
-} FlagTable;
-
-static void add_flags(FlagTable *table, const ProgramFlag *flags)
-{
-    while (flags && flags->name && table->count < MAX_FLAGS)
-        table->flags[table->count++] = *flags++;
-}
-
-static void print_help(const Program *program, const FlagTable *table)
-{
-    printf("Usage: %s FLEET.yaml%s [FLAGS]\n\n%s\nSIGHUP reloads the fleet file. SIGTERM and SIGINT stop it "
-           "cleanly.\n\n",
-           program->name, program->is_node ? " NAME" : "", program->summary);
-    for (const ProgramFlag *flag = table->flags; flag < table->flags + table->count; flag++) {
-        int width = printf("  --%s %s", flag->name, flag->value_name ? flag->value_name : "");
-        printf("%*s%s\n", (int)later(1, 27 - width), "", flag->help);
-    }
-}
-
-static bool read_flags(const Program *program, const FlagTable *table, int argc, char **argv, Error *error)
-{
-    struct option known[MAX_FLAGS + 1] = {{0}};
-    for (int i = 0; i < table->count; i++)
-        known[i] = (struct option){table->flags[i].name, table->flags[i].value_name != NULL, NULL, i + 1};
-    for (int found; (found = getopt_long(argc, argv, ":", known, NULL)) != -1;) {
-        if (found > table->count)
-            return error_set(error, ERROR_INPUT, "%s: '%s' %s; see '%s --help'", program->name,
-                             argv[optind - 1], found == ':' ? "needs a value" : "is not a flag",
-                             program->name);
-        *table->flags[found - 1].value = optarg ? optarg : "";
-    }
-    return true;
-}
 
 static bool read_address(Origin *origin, const Program *program, const char *text, Error *error)
 {
@@ -71,12 +28,11 @@ static bool read_epoch(Epoch *epoch, const Program *program, const char *text, E
            error_set(error, ERROR_INPUT, "%s: '%s' is not the number of an epoch", program->name, text);
 }
 
-bool options_parse(Options *options, const Program *program, int argc, char **argv, Error *error)
+bool options_parse(Options *options, const Program *program, int argc, char **argv, int *status)
 {
     *options = (Options){.first_epoch = EPOCH_DAWN, .last_epoch = EPOCH_NEVER};
-    const char *json = NULL, *help = NULL, *listen = NULL, *relay = NULL, *first = NULL, *last = NULL;
+    const char *json = NULL, *listen = NULL, *relay = NULL, *first = NULL, *last = NULL;
     const ProgramFlag for_all[] = {
-        {"help", NULL, "Print this", &help},
         {"json", NULL, "Log JSON lines", &json},
         {"listen", "ADDRESS:PORT", "Listen here instead of at the address in the fleet file", &listen},
         {NULL},
@@ -91,26 +47,22 @@ bool options_parse(Options *options, const Program *program, int argc, char **ar
         {"group-relay", "ADDRESS:PORT", "For 'oddout replay --live': send multicasts here", &relay},
         {NULL},
     };
-    FlagTable table = {0};
-    add_flags(&table, for_all);
-    add_flags(&table, program->flags);
-    add_flags(&table, for_replay);
-    add_flags(&table, program->is_node ? for_replayed_node : NULL);
-    if (!read_flags(program, &table, argc, argv, error))
+    const Usage usage = {program->name,
+                         program->is_node ? "FLEET.yaml NAME" : "FLEET.yaml",
+                         program->summary,
+                         1 + program->is_node,
+                         {for_all, program->flags, for_replay, program->is_node ? for_replayed_node : NULL}};
+    char **operands = flags_read(&usage, argc, argv, status);
+    if (!operands)
         return false;
+    options->fleet_path = operands[0];
+    options->node_name = program->is_node ? operands[1] : NULL;
     options->json = json != NULL;
-    options->help = help != NULL;
-    if (options->help) {
-        print_help(program, &table);
-        return true;
-    }
-    if (argc - optind != 1 + program->is_node)
-        return error_set(error, ERROR_INPUT, "%s: expected a fleet file%s; see '%s --help'", program->name,
-                         program->is_node ? " and a node's name" : "", program->name);
-    options->fleet_path = argv[optind];
-    options->node_name = program->is_node ? argv[optind + 1] : NULL;
-    return read_address(&options->listen, program, listen, error) &&
-           read_address(&options->group_relay, program, relay, error) &&
-           read_epoch(&options->first_epoch, program, first, error) &&
-           read_epoch(&options->last_epoch, program, last, error);
+    Error error;
+    bool good = read_address(&options->listen, program, listen, &error) &&
+                read_address(&options->group_relay, program, relay, &error) &&
+                read_epoch(&options->first_epoch, program, first, &error) &&
+                read_epoch(&options->last_epoch, program, last, &error);
+    *status = good ? 0 : error_report(&error);
+    return good;
 }

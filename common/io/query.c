@@ -129,13 +129,11 @@ static void copy_numbers(void *to, size_t capacity, const void *from, size_t cou
 static void take_peer(Description *description, const Fleet *fleet, const Wire__Answer__Peer *peer)
 {
     uint32_t party = peer->id == PARTY_COORDINATOR ? PARTY_COORDINATOR : fleet_node_by_id(fleet, peer->id);
-    if (party != FLEET_NONE && peer->state < PEER_STATE_COUNT && time_plausible(peer->clock_offset_ms / 2))
-        *APPEND(description->peers, description->peer_count) = (PeerView){party,
-                                                                          peer->state,
-                                                                          peer->one_way,
-                                                                          peer->on_old_key,
-                                                                          peer->settings_differ,
-                                                                          peer->clock_offset_ms};
+    int64_t offset_ms = peer->clock_offset_ms;
+    if (party != FLEET_NONE && peer->state < PEER_STATE_COUNT &&
+        time_plausible(offset_ms < 0 ? ~offset_ms : offset_ms))
+        *APPEND(description->peers, description->peer_count) =
+            (PeerView){party, peer->state, peer->one_way, peer->on_old_key, peer->settings_differ, offset_ms};
 }
 
 static void take_subject(Description *description, const Fleet *fleet, const Wire__Answer__Subject *subject)

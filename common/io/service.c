@@ -351,11 +351,10 @@ int service_main(const ServiceHooks *hooks, int argc, char **argv)
 {
     Error error;
     Service service = {.hooks = hooks, .leave_by_ms = TIME_NEVER, .started_ms = clock_elapsed_ms()};
-    if (!options_parse(&service.options, &hooks->program, argc, argv, &error))
-        return error_report(&error);
-    if (service.options.help)
-        return 0;
-    int status = uv_loop_init(&service.loop);
+    int status;
+    if (!options_parse(&service.options, &hooks->program, argc, argv, &status))
+        return status;
+    status = uv_loop_init(&service.loop);
     if (status != 0) {
         error_set(&error, ERROR_SYSTEM, "cannot make an event loop: %s", uv_strerror(status));
         return error_report(&error);

@@ -105,8 +105,9 @@ static int64_t station_advance(void *context, int64_t now_ms)
     sample_due_epochs(station, now_ms);
     if (node_deadline(station->node) <= now_ms)
         node_tick(station->node, now_ms);
-    if (station->leaving && node_has_left(station->node))
-        journal_finish(&station->service->journal);
+    JournalHead *journal = station->service->journal.head;
+    if (journal)
+        journal->finished = station->leaving && node_has_left(station->node);
     return earlier(node_sample_time(station->node), node_deadline(station->node));
 }
 
@@ -145,7 +146,9 @@ static void station_describe(void *context, Description *description)
 }
 
 const ServiceHooks station_hooks = {
-    .program = {"oddout-node", "Runs the node NAME of the fleet, and logs to standard output.",
+    .program = {"oddout-node",
+                "Runs the node NAME of the fleet, and logs to standard output.\n"
+                "SIGHUP reloads the fleet file. SIGTERM and SIGINT stop it cleanly.",
                 .is_node = true},
     .open = station_open,
     .close = station_close,
