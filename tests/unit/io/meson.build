@@ -1,1 +1,5 @@
-unit_tests += files()
+unit_tests += files(
+  'test_log.c',
+  'test_query.c',
+  'test_udp.c',
+)
