@@ -1,4 +1,5 @@
 """What the system tests share: the built programs, free ports, daemons that always end, and patient waits."""
+import contextlib
 import json
 import os
 import random
@@ -58,6 +59,27 @@ def write_key(path: Path) -> Path:
     path.touch(mode=0o600)
     path.write_text(os.urandom(32).hex() + "\n")
     return path
+
+
+def children_of(pid: int) -> dict[int, list[str]]:
+    """The arguments of each child that still runs, by process id."""
+    found = {}
+    for child in Path(f"/proc/{pid}/task/{pid}/children").read_text().split():
+        with contextlib.suppress(OSError):
+            if arguments := Path(f"/proc/{child}/cmdline").read_text():
+                found[int(child)] = arguments.split("\0")
+    return found
+
+
+def has_ended(pid: int) -> bool:
+    try:
+        return "zombie" in Path(f"/proc/{pid}/status").read_text()
+    except OSError:
+        return True
+
+
+def resident_kib(pid: int) -> int:
+    return int(Path(f"/proc/{pid}/smaps_rollup").read_text().split("Rss:")[1].split()[0])
 
 
 class Process:
