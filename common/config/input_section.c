@@ -1,6 +1,7 @@
 /* Each sensor's quantities, and their settings as the layers give them. */
 #include "common/config/loader.h"
 
+#include <fnmatch.h>
 #include <string.h>
 
 #include "common/base/memory.h"
@@ -124,6 +125,18 @@ static bool read_layer(const Value *layer, InputSettings *settings)
            value_duration(value_get(layer, "max_age"), 0, MAX_DURATION_MS, &settings->max_age_ms);
 }
 
+/* The kernel's hwmon, IIO, thermal and 1-Wire files that hold thousandths of a degree or a percent. */
+static bool holds_thousandths(const SourceSettings *source)
+{
+    const char *const *patterns =
+        WORDS("*/temp[0-9]*_input", "*/humidity[0-9]*_input", "*/in_temp*_input",
+              "*/in_humidityrelative*_input", "*/thermal_zone*/temp", "*/w1/*/temperature");
+    for (; source && source->kind == SOURCE_FILE && *patterns; patterns++)
+        if (fnmatch(*patterns, source->location, 0) == 0)
+            return true;
+    return false;
+}
+
 /* Most cheap thermometers are DS18B20s behind some firmware, and the rule costs the others next to nothing.
  * A trace is left as it was recorded. */
 static bool may_be_ds18b20(const FleetInput *input)
@@ -132,6 +145,8 @@ static bool may_be_ds18b20(const FleetInput *input)
     const char *unit = input->settings.unit;
     if (source && source->kind == SOURCE_TRACE)
         return false;
+    if (holds_thousandths(source)) /* a processor does jump to exactly 85 */
+        return strstr(source->location, "/w1/") != NULL;
     if (source && (strstr(source->location, "w1_slave") || strcasestr(source->selector.field, "ds18")))
         return true;
     if (unit)
@@ -158,6 +173,8 @@ static bool read_input(Loader *loader, const Layers *general, InputContext *cont
     context->quantity = input->quantity;
     if (!source_read(&layers, context, &settings->source))
         return false;
+    if (!layers_get(&layers, "scale") && holds_thousandths(settings->source))
+        settings->scale = 0.001;
     if (!layers_get(&layers, "ds18b20"))
         settings->ds18b20 = may_be_ds18b20(input);
     return settings->source || loader->options.offline ||

@@ -34,7 +34,7 @@ static void selector_free(Selector *selector)
     free(selector->time_field);
 }
 
-static void mqtt_settings_free(MqttSettings *mqtt)
+void mqtt_settings_free(MqttSettings *mqtt)
 {
     free(mqtt->broker.host);
     free(mqtt->subscription);

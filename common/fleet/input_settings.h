@@ -101,6 +101,7 @@ typedef struct {
 InputSettings input_settings_default(void);
 void input_settings_free(InputSettings *settings);
 
+void mqtt_settings_free(MqttSettings *mqtt);
 void source_settings_free(SourceSettings *source);
 
 /* An order of sources in which those are equal that share one file, process or connection. */

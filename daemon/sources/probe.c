@@ -21,8 +21,9 @@ static bool is_error_code(const Probe *probe, double raw)
             return true;
     if (!settings->ds18b20)
         return false;
-    return raw == DS18B20_DISCONNECTED ||
-           (raw == DS18B20_POWER_ON && !(fabs(raw - probe->raw) <= DS18B20_APPROACH));
+    double degree = settings->scale == 0.001 ? 1000 : 1; /* in raw units */
+    return raw == DS18B20_DISCONNECTED * degree ||
+           (raw == DS18B20_POWER_ON * degree && !(fabs(raw - probe->raw) <= DS18B20_APPROACH * degree));
 }
 
 static bool is_stuck(const Probe *probe, int64_t time_ms)

@@ -24,5 +24,5 @@ bool sources_ended(const Sources *sources);
 /* Messages and reads that gave no usable value, since the start. */
 uint64_t sources_rejected(const Sources *sources);
 
-/* Waits for nothing. Run the loop afterwards, so that it closes the handles and frees them. */
+/* Does not wait for a source that hangs. Run the loop afterwards, so that it closes and frees the handles. */
 void sources_close(Sources *sources);
