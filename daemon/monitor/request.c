@@ -114,63 +114,61 @@ static bool wants_something(const Engine *engine, const Peer *peer)
            peer_holds_us(engine, peer);
 }
 
-static void count_try(Engine *engine, Peer *peer)
+/* Runs the request's timer. True if it is time for a try. */
+static bool take_try(Engine *engine, Peer *peer)
 {
+    if (!wants_something(engine, peer)) {
+        peer->tries = 0;
+        peer->overdue = false;
+        return false;
+    }
+    if (peer->tries > 0 && engine->now_ms < peer->retry_ms)
+        return false;
     peer->tries += peer->tries < UINT32_MAX;
     peer->overdue = peer->tries > 1;
     /* The first wait includes the peer's turn. */
     peer->retry_ms = engine->now_ms + timing_retry_ms(engine->timing, peer->tries) +
-                     (peer->tries == 1 ? engine->timing->settle_ms : 0);
+                     (peer->overdue ? 0 : engine->timing->settle_ms);
+    return true;
 }
 
-/* `after` is what an ask may assume that the peer holds. */
-static void ask(Engine *engine, Peer *peer, uint64_t after, uint32_t flags)
+/* Announcements in an answer need no request of their own: the asker repeats until it has them. */
+static void answer(Engine *engine, Peer *peer, bool asking)
 {
-    if (!peer_reachable(peer) || timing_greets_too(peer->tries))
-        endpoint_greet(engine->endpoint, peer->session, engine->now_ms);
-    if (peer_reachable(peer))
-        exchange_send(engine, peer, after, flags | EXCHANGE_ASK,
-                      peer->tries > 1 ? TRAFFIC_REPEAT : TRAFFIC_HEARTBEAT);
+    exchange_send(engine, peer, peer->answer.after, EXCHANGE_ANSWER | (asking ? EXCHANGE_ASK : 0),
+                  peer->unicast.beating ? TRAFFIC_HEARTBEAT : TRAFFIC_ACKNOWLEDGMENT);
+    peer->answer.due = false;
+}
+
+static void ask(Engine *engine, Peer *peer, uint64_t after)
+{
+    exchange_send(engine, peer, after, EXCHANGE_ASK | (peer->unicast.beating ? EXCHANGE_BEAT : 0),
+                  peer->overdue ? TRAFFIC_REPEAT : TRAFFIC_HEARTBEAT);
 }
 
 int64_t request_flush(Engine *engine, Peer *peer)
 {
-    PeerBoot *boot = &peer->boot;
-    Channel *channel = peer->channel;
     if (peer->answer.due && peer->answer.epoch > engine->epoch && !engine->leaving)
         return TIME_NEVER; /* our turn is moments away */
-
-    /* Announcements in an answer need no request of their own: the asker repeats until it has them. */
-    uint64_t sealed = channel->sealed;
-    bool news = sealed < channel->newest && !peer->answer.due;
-    uint32_t beat = peer->unicast.beating && !peer->answer.due ? EXCHANGE_BEAT : 0;
-    TrafficKind bare = peer->unicast.beating ? TRAFFIC_HEARTBEAT : TRAFFIC_ACKNOWLEDGMENT;
-    channel->sealed = channel->newest;
-    peer->unicast.beating = false;
-    if (news)
-        boot->urgent = channel->newest;
-
-    if (!wants_something(engine, peer)) {
-        peer->tries = 0;
-        peer->overdue = false;
-        if (peer->answer.due)
-            exchange_send(engine, peer, peer->answer.after, EXCHANGE_ANSWER, bare);
-        peer->answer.due = false;
-        return TIME_NEVER;
-    }
-    bool due = peer->tries == 0 || engine->now_ms >= peer->retry_ms;
+    Channel *channel = peer->channel;
+    bool news = channel->sealed < channel->newest && !peer->answer.due;
     /* News follows what was last sent. Anything else starts from what is known to have arrived. */
-    uint64_t after = peer->tries == 0 && boot->urgent > sealed ? sealed : boot->acked;
-    if (due)
-        count_try(engine, peer);
+    uint64_t after = news && peer->tries == 0 ? channel->sealed : peer->boot.acked;
+    channel->sealed = channel->newest;
+    if (news)
+        peer->boot.urgent = channel->newest;
+
+    bool trying = take_try(engine, peer);
+    if (trying && (!peer_reachable(peer) || timing_greets_too(peer->tries)))
+        endpoint_greet(engine->endpoint, peer->session, engine->now_ms);
+    bool asking = (trying || (news && !peer->overdue)) && peer_reachable(peer);
     if (peer->answer.due)
-        exchange_send(engine, peer, peer->answer.after,
-                      EXCHANGE_ANSWER | (due && peer_reachable(peer) ? EXCHANGE_ASK : 0), bare);
-    if (due && !(peer->answer.due && peer_reachable(peer)))
-        ask(engine, peer, after, beat);
-    else if (news && !peer->overdue && peer_reachable(peer))
-        exchange_send(engine, peer, after, beat | EXCHANGE_ASK, bare);
-    peer->answer.due = false;
-    engine->awaiting |= !peer->overdue && boot->acked < boot->urgent && peer_reachable(peer);
+        answer(engine, peer, asking);
+    else if (asking)
+        ask(engine, peer, after);
+    peer->unicast.beating = false;
+    if (peer->tries == 0)
+        return TIME_NEVER;
+    engine->awaiting |= !peer->overdue && peer->boot.acked < peer->boot.urgent && peer_reachable(peer);
     return peer->retry_ms;
 }
