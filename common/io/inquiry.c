@@ -189,8 +189,7 @@ void inquire(const Fleet *fleet, Inquiry *inquiries, uint32_t count)
 const char *inquiry_advice(InquiryResult result)
 {
     static const char *const advice[] = {
-        [INQUIRY_UNANSWERED] = "no answer: check that it runs, that it has this key, and that no firewall "
-                               "drops UDP to or from its port",
+        [INQUIRY_UNANSWERED] = "no answer: check that it runs and has this key, and that UDP passes",
         [INQUIRY_ANSWERED] = "",
         [INQUIRY_REFUSED] = "nothing listens there: start it, or correct its address",
         [INQUIRY_NO_ROUTE] = "this host has no route to it: check the address and the network",

@@ -16,7 +16,7 @@ from typing import Iterator
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "system"))
 
 from harness import Cluster, free_port, resident_kib  # noqa: E402
-from harness_fleet import small_fleet, start, wait_agreement, write, write_rows  # noqa: E402
+from harness_fleet import loopback, small_fleet, start, wait_agreement, write, write_rows  # noqa: E402
 from harness_network import Host  # noqa: E402
 
 NINE = "abcdefghi"
@@ -94,7 +94,7 @@ def measure_quiet_epochs(cluster: Cluster, epoch_ms: int = 50, epochs: int = 200
     assert before[2] > 0, "allocations are not being counted"
     time.sleep(epochs * epoch_ms / 1000)
     passed, woke, allocated, sent = (after - earlier for earlier, after in zip(before, counts()))
-    print(f"{passed:.0f} quiet epochs: {woke} wake-ups, {allocated} allocations, {sent} datagrams in the fleet")
+    print(f"{passed:.0f} quiet epochs: {woke} wake-ups, {allocated} allocations, {sent} datagrams")
 
 
 def measure_latency(cluster: Cluster, epoch_ms: int, changes: int) -> None:
@@ -105,7 +105,7 @@ def measure_latency(cluster: Cluster, epoch_ms: int, changes: int) -> None:
     fleet = small_fleet(names, epoch=f"{epoch_ms}ms", heartbeat=60, raise_after="1h")
     del fleet["coordinator"]["store"], fleet["monitors"]["heat"]["min_support"]
     trace = {"file": str(write_rows(cluster, rows)), "start": first * epoch_ms}
-    fleet["nodes"] = {name: {"address": node["address"], "trace": trace} for name, node in fleet["nodes"].items()}
+    fleet["nodes"] = {name: {"address": loopback(), "trace": trace} for name in names}
     write(cluster, fleet)
     log = cluster.coordinator(stdout=subprocess.PIPE).popen.stdout
     assert log
@@ -117,8 +117,8 @@ def measure_latency(cluster: Cluster, epoch_ms: int, changes: int) -> None:
         if {line.get("state"), line.get("was")} == {"agrees", "disagrees"}:
             delays_ms.setdefault(line["first_epoch"], now_ms - line["first_epoch"] * epoch_ms)
     percentiles = statistics.quantiles(delays_ms.values(), n=100, method="inclusive")
-    print(f"start of a {epoch_ms} ms epoch to the log line, {changes} changes: median {percentiles[49]:.0f} ms,"
-          f" 99th percentile {percentiles[98]:.0f} ms")
+    print(f"start of a {epoch_ms} ms epoch to the log line, {changes} changes:",
+          f"median {percentiles[49]:.0f} ms, 99th percentile {percentiles[98]:.0f} ms")
 
 
 def main() -> None:

@@ -36,10 +36,12 @@ def write(cluster: Cluster, fleet: Settings, name: str = "fleet.yaml") -> Path:
 
 def with_nodes_hidden(fleet: Settings) -> Settings:
     """For a coordinator or an operator that cannot reach the nodes at their own addresses."""
-    return {**fleet, "nodes": {name: {**node, "address": loopback()} for name, node in fleet["nodes"].items()}}
+    hidden = {name: {**node, "address": loopback()} for name, node in fleet["nodes"].items()}
+    return {**fleet, "nodes": hidden}
 
 
-def start(cluster: Cluster, fleet: Settings, prefix: Sequence[str] = ()) -> tuple[Process, dict[str, Process]]:
+def start(cluster: Cluster, fleet: Settings,
+          prefix: Sequence[str] = ()) -> tuple[Process, dict[str, Process]]:
     write(cluster, fleet)
     coordinator = cluster.coordinator(prefix=prefix)
     coordinator.wait_event("started")
