@@ -1,7 +1,6 @@
-#include <stdio.h>
+#include "daemon/shell/station.h"
 
-int main(void)
+int main(int argc, char **argv)
 {
-    fputs("oddout-node: not implemented\n", stderr);
-    return 1;
+    return service_main(&station_hooks, argc, argv);
 }
