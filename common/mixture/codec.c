@@ -20,11 +20,16 @@ static uint32_t clusters_in_part(uint32_t dimensions)
     return (uint32_t)(PART_ROOM / size);
 }
 
+uint32_t codec_most_clusters(uint32_t dimensions)
+{
+    return (uint32_t)earlier(MAX_CLUSTERS, (int64_t)MAX_PARTS * clusters_in_part(dimensions));
+}
+
 bool codec_can_send(uint32_t clusters, uint32_t dimensions, Error *error)
 {
-    int most = (int)earlier(MAX_CLUSTERS, (int64_t)MAX_PARTS * clusters_in_part(dimensions));
-    return clusters <= (uint32_t)most ||
-           error_set(error, ERROR_INPUT, "%u clusters cannot be sent in %u dimension%s: the most is %d",
+    uint32_t most = codec_most_clusters(dimensions);
+    return clusters <= most ||
+           error_set(error, ERROR_INPUT, "%u clusters cannot be sent in %u dimension%s: the most is %u",
                      clusters, dimensions, dimensions == 1 ? "" : "s", most);
 }
 
@@ -49,14 +54,6 @@ static double lengthen(uint32_t half)
     return real;
 }
 
-static bool is_point(const Mixture *mixture, uint32_t index)
-{
-    for (uint32_t i = 0; i < mixture->dimensions; i++)
-        if (mixture_deviation(mixture, index, i) > 0)
-            return false;
-    return true;
-}
-
 static void encode_cluster(const Mixture *mixture, uint32_t index, Wire__Clusters *message)
 {
     uint32_t d = mixture->dimensions;
@@ -64,7 +61,7 @@ static void encode_cluster(const Mixture *mixture, uint32_t index, Wire__Cluster
     message->masses[message->n_masses++] = (uint64_t)cluster->mass;
     for (uint32_t i = 0; i < d; i++)
         message->means[message->n_means++] = cluster->mean[i];
-    if (is_point(mixture, index))
+    if (mixture_is_point(mixture, index))
         return;
     Matrix factor;
     covariance_factor(mixture_covariance(mixture, index), d, factor);
@@ -83,7 +80,7 @@ void codec_encode(const Mixture *mixture, uint32_t part, EncodedPart *encoded)
     uint32_t size = clusters_in_part(mixture->dimensions);
     for (int points = 0; points <= 1; points++)
         for (uint32_t i = part * size; i < (part + 1) * size && i < mixture->count; i++)
-            if (is_point(mixture, i) == points)
+            if (mixture_is_point(mixture, i) == points)
                 encode_cluster(mixture, i, message);
 }
 

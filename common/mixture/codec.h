@@ -11,7 +11,8 @@ enum {
     PART_ROOM = MAX_PAYLOAD - 64, /* the rest is for the fields around the clusters */
 };
 
-/* The refusal names the largest k that can be sent. */
+/* The largest k that can be sent, and a check whose refusal names it. */
+uint32_t codec_most_clusters(uint32_t dimensions);
 bool codec_can_send(uint32_t clusters, uint32_t dimensions, Error *error);
 
 /* A synopsis goes in parts, each a synopsis of its own. An empty one has one part. */

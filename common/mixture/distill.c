@@ -48,10 +48,16 @@ static double mass_of_heavy(const Pairing *pairing, double heavy)
     return mass;
 }
 
+/* One sensor alone is never a mode. */
+static double heavy_mass(const PictureRules *rules)
+{
+    return fmax(HEAVY, fmin(MAJORITY, 1.5 / rules->sample_count));
+}
+
 static void seed_modes(Distillation *work)
 {
     Picture *picture = work->picture;
-    double heavy = fmax(HEAVY, fmin(MAJORITY, 1.5 / work->rules->sample_count)); /* one sensor is no mode */
+    double heavy = heavy_mass(work->rules);
     Pairing pairing;
     pairing_start(&pairing, &picture->clusters, &work->scale);
     while (mass_of_heavy(&pairing, heavy) < MAJORITY)
@@ -156,6 +162,45 @@ static bool admit_usual(Distillation *work)
     return grown;
 }
 
+/* The heavy group that forms first among the clusters outside every mode, if they weigh enough. */
+static bool group_the_rest(const Distillation *work, bool *chosen)
+{
+    const Mixture *clusters = &work->picture->clusters;
+    uint32_t places[MAX_CLUSTERS], count = 0;
+    for (uint32_t i = 0; i < clusters->count; i++)
+        places[i] = work->modes[i] == NO_GROUP ? count++ : NO_GROUP;
+    Mixture rest = mixture_regroup(clusters, places, count);
+    Pairing pairing;
+    pairing_start(&pairing, &rest, &work->scale);
+    mixture_free(&rest);
+    double heavy = heavy_mass(work->rules);
+    while (pairing.count > 1 && mass_of_heavy(&pairing, heavy) == 0)
+        pairing_join(&pairing, pairing_cheapest(&pairing));
+    for (uint32_t i = 0; i < clusters->count; i++)
+        chosen[i] = places[i] != NO_GROUP && pairing.mass[pairing.groups[places[i]]] >= heavy;
+    return mass_of_heavy(&pairing, heavy) > 0;
+}
+
+/* What is left may hold one more mode, which was still in pieces when the majority was found. Scattered
+ * outliers are none: together they are so wide that they take in the others' means. */
+static bool add_mode(Distillation *work)
+{
+    Picture *picture = work->picture;
+    bool chosen[MAX_CLUSTERS], distinct = true;
+    if (picture->mode_count == MAX_MODES || !group_the_rest(work, chosen))
+        return false;
+    uint32_t added = picture->mode_count++;
+    for (uint32_t i = 0; i < picture->clusters.count; i++)
+        work->modes[i] = chosen[i] ? added : work->modes[i];
+    fit_modes(work);
+    for (uint32_t i = 0; i < added; i++)
+        distinct &= !mode_holds(&picture->modes[added], picture->radius, picture->modes[i].gaussian.mean);
+    for (uint32_t i = 0; !distinct && i < picture->clusters.count; i++)
+        work->modes[i] = chosen[i] ? NO_GROUP : work->modes[i];
+    picture->mode_count -= !distinct;
+    return distinct;
+}
+
 static void mark_outliers(Distillation *work)
 {
     Picture *picture = work->picture;
@@ -182,7 +227,7 @@ Picture *picture_distill(const Mixture *synopsis, const PictureRules *rules, Epo
     seed_modes(&work);
     do
         fit_modes(&work);
-    while (admit_usual(&work) || unite_modes(&work));
+    while (admit_usual(&work) || unite_modes(&work) || add_mode(&work));
     mark_outliers(&work);
     return picture;
 }

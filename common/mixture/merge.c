@@ -7,7 +7,9 @@
 #include "common/mixture/gaussian.h"
 #include "common/mixture/pairing.h"
 
-#define EM_STEPS 2
+enum {
+    EM_STEPS = 2, /* from the greedy start, more change nothing that can be measured */
+};
 
 /* In units of the scale. It gives a lone sample a density, and stands for the paper's epsilon. */
 #define LEAST_DEVIATION 0.01
@@ -105,7 +107,7 @@ static Mixture refine(const Mixture *mixture, const Scale *scale, uint32_t *grou
     return merged;
 }
 
-void mixture_merge(Mixture *mixture, uint32_t limit, const double *least_deviation)
+static void merge(Mixture *mixture, uint32_t limit, uint32_t lossless_limit, const double *least_deviation)
 {
     if (mixture->count < 2)
         return;
@@ -116,7 +118,7 @@ void mixture_merge(Mixture *mixture, uint32_t limit, const double *least_deviati
     while (pairing.count > 1) {
         uint32_t cheapest = pairing_cheapest(&pairing);
         /* Parts of one sample that came by different ways are joined even if there is room. */
-        if (pairing.count <= limit && pairing.cost[cheapest] > 0)
+        if (pairing.count <= (lossy ? limit : lossless_limit) && pairing.cost[cheapest] > 0)
             break;
         lossy |= pairing.cost[cheapest] > 0;
         pairing_join(&pairing, cheapest);
@@ -125,4 +127,17 @@ void mixture_merge(Mixture *mixture, uint32_t limit, const double *least_deviati
                            : mixture_regroup(mixture, pairing.groups, pairing.count);
     mixture_free(mixture);
     *mixture = merged;
+}
+
+void mixture_merge(Mixture *mixture, uint32_t limit, const double *least_deviation)
+{
+    merge(mixture, limit, limit, least_deviation);
+}
+
+void mixture_merge_unless_few(Mixture *mixture, uint32_t limit, uint32_t few, const double *least_deviation)
+{
+    bool unmerged = limit < few && mixture->dimensions > 1;
+    for (uint32_t i = 0; unmerged && i < mixture->count; i++)
+        unmerged = mixture_is_point(mixture, i);
+    merge(mixture, limit, unmerged ? few : limit, least_deviation);
 }

@@ -53,6 +53,14 @@ double mixture_mass(const Mixture *mixture)
     return mass;
 }
 
+bool mixture_is_point(const Mixture *mixture, uint32_t index)
+{
+    for (uint32_t i = 0; i < mixture->dimensions; i++)
+        if (mixture_deviation(mixture, index, i) > 0)
+            return false;
+    return true;
+}
+
 void mixture_drop_massless(Mixture *mixture)
 {
     for (uint32_t i = mixture->count; i-- > 0;)

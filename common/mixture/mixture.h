@@ -3,6 +3,7 @@
 #pragma once
 
 #include <math.h>
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -55,6 +56,9 @@ void mixture_add_sample(Mixture *mixture, const double *sample);
 void mixture_append(Mixture *mixture, const Mixture *other);
 
 double mixture_mass(const Mixture *mixture);
+
+/* The cluster is one sample, or identical ones. */
+bool mixture_is_point(const Mixture *mixture, uint32_t index);
 
 /* Moves half of every cluster's mass into a new mixture. */
 Mixture mixture_halve(Mixture *mixture);

@@ -6,6 +6,8 @@
 #define LEAST_UNIT 1e-100
 #define FARTHEST 1e60
 
+#define NEAR 4.5 /* times the median deviation: three standard deviations of a normal */
+
 typedef struct {
     double value, mass;
 } Weighted;
@@ -35,19 +37,26 @@ static double weighted_median(Weighted *items, uint32_t count)
     }
 }
 
-/* Where most samples are identical the median deviation is zero, and the nearest other one stands in. */
-static double median_deviation(const Mixture *mixture, uint32_t dimension, double center)
+/* The root mean square of the deviations that are near the median one: robust, and steadier than the median
+ * itself. Where most samples are identical the median is zero, and the nearest other deviation stands in. */
+static double typical_deviation(const Mixture *mixture, uint32_t dimension, double center)
 {
     Weighted items[MAX_UNMERGED];
-    double least = INFINITY;
+    double squares[MAX_UNMERGED], least = INFINITY;
     for (uint32_t i = 0; i < mixture->count; i++) {
         const Cluster *cluster = mixture_cluster(mixture, i);
-        double apart = cluster->mean[dimension] - center;
-        double square = apart * apart + mixture_covariance(mixture, i)[dimension * (mixture->dimensions + 1)];
-        items[i] = (Weighted){square, cluster->mass};
-        least = square > 0 && square < least ? square : least;
+        double apart = cluster->mean[dimension] - center, spread = mixture_deviation(mixture, i, dimension);
+        squares[i] = apart * apart + spread * spread;
+        items[i] = (Weighted){squares[i], cluster->mass};
+        least = squares[i] > 0 && squares[i] < least ? squares[i] : least;
     }
-    return isinf(least) ? 0 : sqrt(fmax(least, weighted_median(items, mixture->count)));
+    double limit = NEAR * NEAR * fmax(least, weighted_median(items, mixture->count)), sum = 0, mass = 0;
+    for (uint32_t i = 0; i < mixture->count; i++)
+        if (squares[i] <= limit) {
+            sum += mixture_cluster(mixture, i)->mass * squares[i];
+            mass += mixture_cluster(mixture, i)->mass;
+        }
+    return sqrt(sum / mass);
 }
 
 Scale scale_of(const Mixture *mixture, const double *least_unit)
@@ -58,7 +67,7 @@ Scale scale_of(const Mixture *mixture, const double *least_unit)
         for (uint32_t i = 0; i < mixture->count; i++)
             items[i] = (Weighted){mixture_cluster(mixture, i)->mean[d], mixture_cluster(mixture, i)->mass};
         scale.center[d] = weighted_median(items, mixture->count);
-        scale.unit[d] = fmax(median_deviation(mixture, d, scale.center[d]), fmax(least_unit[d], LEAST_UNIT));
+        scale.unit[d] = fmax(typical_deviation(mixture, d, scale.center[d]), fmax(least_unit[d], LEAST_UNIT));
     }
     return scale;
 }

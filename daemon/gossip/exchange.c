@@ -4,7 +4,10 @@
 #include "common/mixture/merge.h"
 
 enum {
+    FEW_SAMPLES = 32,
     TRUSTING_TRIES = 3, /* then the peer is in doubt, and is greeted too: it may have restarted */
+    /* A share that comes late is not mixed in any more, so repeats only slow down after PATIENCE_TRIES. */
+    LAST_TRY = PATIENCE_TRIES + 10,
 };
 
 typedef enum {
@@ -26,9 +29,10 @@ typedef struct {
 struct Peer {
     uint32_t party;
     Session *session;
-    bool in_doubt, probed;
+    bool in_doubt;
     Transfer transfer;
-    /* Its latest transfer to us. Earlier ones were complete before that began. */
+    uint32_t next_round; /* the round names a transfer, so it must rise */
+                         /* Its latest transfer to us. Earlier ones were complete before that began. */
     uint32_t received_round, received_parts;
 };
 
@@ -53,8 +57,7 @@ void exchange_begin(Exchange *exchange, Epoch generation, bool triggered)
     for (uint32_t i = 0; i < exchange->peer_count; i++) {
         Peer *peer = &exchange->peers[i];
         end_transfer(peer);
-        peer->probed = false;
-        peer->received_round = peer->received_parts = 0;
+        peer->next_round = peer->received_round = peer->received_parts = 0;
     }
 }
 
@@ -131,7 +134,9 @@ static void send_open_parts(Exchange *exchange, Peer *peer)
 {
     Transfer *transfer = &peer->transfer;
     if (transfer->kind == TRANSFER_WAITING) {
-        exchange_synopsis(exchange);
+        uint32_t few = (uint32_t)earlier(FEW_SAMPLES, codec_most_clusters(exchange->plan->dimensions));
+        mixture_merge_unless_few(&exchange->synopsis, exchange->endpoint->fleet->gossip.clusters, few,
+                                 exchange->plan->rules.least_deviation);
         transfer->kind = TRANSFER_SHARE;
         transfer->share = mixture_halve(&exchange->synopsis);
         transfer->open_parts = (1U << codec_part_count(&transfer->share)) - 1;
@@ -144,22 +149,24 @@ static void send_open_parts(Exchange *exchange, Peer *peer)
 static void try_transfer(Exchange *exchange, Peer *peer, int64_t now_ms)
 {
     Transfer *transfer = &peer->transfer;
-    uint32_t patience = transfer->kind == TRANSFER_PROBE ? TRUSTING_TRIES : PATIENCE_TRIES;
+    uint32_t patience = transfer->kind == TRANSFER_PROBE ? TRUSTING_TRIES : LAST_TRY;
     if (transfer->tries++ == patience) {
         end_transfer(peer);
         return;
     }
-    transfer->due_ms = now_ms + timing_retry_ms(&exchange->endpoint->timing, transfer->tries);
+    transfer->due_ms = now_ms + (transfer->tries < PATIENCE_TRIES ? exchange->endpoint->timing.retry_ms
+                                                                  : exchange->plan->round_ms);
     peer->in_doubt |= transfer->tries >= TRUSTING_TRIES;
     if (can_talk(exchange, peer->session))
         send_open_parts(exchange, peer);
-    if (!can_talk(exchange, peer->session) || peer->in_doubt)
+    if (!can_talk(exchange, peer->session) || transfer->tries >= TRUSTING_TRIES)
         endpoint_greet(exchange->endpoint, peer->session, now_ms);
 }
 
 static void start_transfer(Exchange *exchange, Peer *peer, int64_t now_ms, TransferKind kind, uint32_t round)
 {
     peer->transfer = (Transfer){kind, round, .open_parts = 1};
+    peer->next_round = round + 1;
     try_transfer(exchange, peer, now_ms);
 }
 
@@ -170,15 +177,13 @@ void exchange_step(Exchange *exchange, int64_t now_ms, uint32_t round)
         return;
     for (int i = 0; i < PARTNER_CHOICES; i++) {
         Peer *peer = peer_of(exchange, choices[i]);
-        if (peer->transfer.kind != TRANSFER_NONE)
+        if (peer->transfer.kind != TRANSFER_NONE || round < peer->next_round)
             continue;
         if (!peer->in_doubt && !peer->session->silent) {
             start_transfer(exchange, peer, now_ms, TRANSFER_WAITING, round);
             return;
         }
-        if (!peer->probed)
-            start_transfer(exchange, peer, now_ms, TRANSFER_PROBE, round);
-        peer->probed = true;
+        start_transfer(exchange, peer, now_ms, TRANSFER_PROBE, round);
     }
 }
 
@@ -217,7 +222,7 @@ void exchange_take_receipt(Exchange *exchange, Session *session, Epoch generatio
     Peer *peer = find_peer(exchange, session->party);
     if (!peer)
         return;
-    peer->in_doubt = peer->probed = false;
+    peer->in_doubt = false;
     if (generation != exchange->generation || receipt->round != peer->transfer.round ||
         receipt->part >= MAX_PARTS)
         return;
@@ -253,7 +258,17 @@ int64_t exchange_deadline(const Exchange *exchange)
 
 void exchange_tick(Exchange *exchange, int64_t now_ms)
 {
-    for (uint32_t i = 0; i < exchange->peer_count; i++)
-        if (exchange->peers[i].transfer.kind != TRANSFER_NONE && exchange->peers[i].transfer.due_ms <= now_ms)
-            try_transfer(exchange, &exchange->peers[i], now_ms);
+    for (uint32_t i = 0; i < exchange->peer_count; i++) {
+        Peer *peer = &exchange->peers[i];
+        if (peer->transfer.kind == TRANSFER_NONE || peer->transfer.due_ms > now_ms)
+            continue;
+        /* No mass has left yet, so the step can still go to someone else. */
+        bool passed_over =
+            peer->transfer.kind == TRANSFER_WAITING && peer->transfer.tries >= TRUSTING_TRIES - 1;
+        if (passed_over)
+            peer->transfer.kind = TRANSFER_PROBE;
+        try_transfer(exchange, peer, now_ms);
+        if (passed_over)
+            exchange_step(exchange, now_ms, peer->transfer.round);
+    }
 }
