@@ -1,1 +1,1 @@
-daemon_sources += files('station.c')
+daemon_sources += files('startup_pages.c', 'station.c')

@@ -45,7 +45,8 @@ def new_cluster() -> Iterator[Cluster]:
 
 def memory_text(pid: int) -> str:
     own = Path(f"/proc/{pid}/smaps_rollup").read_text().split("Anonymous:")[1].split()[0]
-    return f"{resident_kib(pid)} KiB resident, {own} KiB of it its own"
+    peak = Path(f"/proc/{pid}/status").read_text().split("VmHWM:")[1].split()[0]
+    return f"{resident_kib(pid)} KiB resident, {own} KiB of it not shared code; peak {peak} KiB"
 
 
 def measure_memory(cluster: Cluster) -> None:
@@ -53,15 +54,16 @@ def measure_memory(cluster: Cluster) -> None:
     fleet = small_fleet(NINE, epoch="4ms", heartbeat=60)
     for node in fleet["nodes"].values():
         node["generator"].update(noise=0.3, swing=2, period="10s")
+    fleet["nodes"]["a"] = {"address": loopback(), "file": str(cluster.write("reading", "20.5\n"))}
     del fleet["monitors"]["heat"]["min_support"]
     _, nodes = start(cluster, fleet)
     program = shutil.which("collectd", path="/usr/sbin")
     settings = cluster.write("collectd.conf", COLLECTD.format(folder=cluster.folder, port=free_port()))
     collectd = cluster.spawn("collectd", [program, "-f", "-C", settings]) if program else None
     time.sleep(30)
-    print("node with 8 neighbors, full history:", memory_text(max((n.pid for n in nodes.values()),
-                                                                  key=resident_kib)))
-    print("collectd with one reading:          ",
+    print("node with 8 neighbors that reads a file:", memory_text(nodes["a"].pid))
+    print("the same with generated readings:", memory_text(nodes["b"].pid))
+    print("collectd with one reading:",
           memory_text(collectd.pid) if collectd else "skipped; install collectd-core")
 
 
