@@ -1,7 +1,6 @@
-#include <stdio.h>
+#include "coordinator/shell/office.h"
 
-int main(void)
+int main(int argc, char **argv)
 {
-    fputs("oddout-coordinator: not implemented\n", stderr);
-    return 1;
+    return service_main(&office_hooks, argc, argv);
 }

@@ -4,6 +4,11 @@ coordinator_libraries = [common, sqlite, microhttpd, mosquitto]
 subdir('survey')
 subdir('core')
 subdir('incidents')
+subdir('store')
+subdir('alerts')
+subdir('desk')
+subdir('web')
+subdir('http')
 subdir('shell')
 
 coordinator = declare_dependency(

@@ -64,8 +64,9 @@ static bool is_off(const Value *value)
 static bool read_store(const Value *section, CoordinatorSettings *settings)
 {
     const Value *store = value_get(section, "store");
+    const char *state = getenv("STATE_DIRECTORY"); /* systemd's, where the fleet file's folder is read-only */
     if (!store)
-        settings->store = memory_format("%s/oddout.db", section->document->folder);
+        settings->store = memory_format("%s/oddout.db", state && *state ? state : section->document->folder);
     return is_off(store) || value_path(store, &settings->store);
 }
 

@@ -11,9 +11,17 @@ const char *incident_kind_name(IncidentKind kind, bool pair)
 const char *standing_name(Standing standing)
 {
     static const char *const names[STANDING_COUNT] = {
-        "ongoing", "unconfirmed", "recovering", "cleared", "withdrawn",
+        "ongoing", "unconfirmed", "recovering", "cleared", "withdrawn", "retired",
     };
     return names[standing];
+}
+
+uint32_t sensor_by_name(const Fleet *fleet, const char *name)
+{
+    for (uint32_t sensor = 0; sensor < fleet->sensor_count; sensor++)
+        if (strcmp(fleet->sensors[sensor].name, name) == 0)
+            return sensor;
+    return FLEET_NONE;
 }
 
 uint32_t subject_node(const Fleet *fleet, uint32_t subject)

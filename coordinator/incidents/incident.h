@@ -20,6 +20,7 @@ typedef enum {
     STANDING_RECOVERING,  /* the latest epochs are good, but not yet for long enough */
     STANDING_CLEARED,
     STANDING_WITHDRAWN, /* a revision showed that it should not have been raised */
+    STANDING_RETIRED,   /* its sensor or monitor has left the fleet file */
     STANDING_COUNT,
 } Standing;
 
@@ -44,6 +45,8 @@ static inline bool incident_open(const Incident *incident)
 const char *incident_kind_name(IncidentKind kind, bool pair);
 const char *standing_name(Standing standing);
 
+/* FLEET_NONE if there is none. */
+uint32_t sensor_by_name(const Fleet *fleet, const char *name);
 /* The node that writes a subject's timeline. */
 uint32_t subject_node(const Fleet *fleet, uint32_t subject);
 /* The subject that stands for a node in INCIDENT_UNREACHABLE; FLEET_NONE if it writes none. */

@@ -61,7 +61,7 @@ static void tell(Incidents *incidents, IncidentNews news, const Incident *incide
 
 static Evidence evidence_at(const Incidents *incidents, uint32_t subject, Epoch epoch)
 {
-    Evidence evidence = {0};
+    Evidence evidence = {.epoch = epoch};
     if (incidents->hooks.evidence)
         incidents->hooks.evidence(incidents->hooks.context, subject, epoch, &evidence);
     return evidence;
@@ -108,6 +108,9 @@ static Epoch step_quiet(Incidents *incidents, const Signs *signs)
         .raised_ms = held.met * incidents->fleet->epoch_ms,
         .evidence = evidence_at(incidents, signs->subject, held.met),
     };
+    /* An episode that is reported late comes with the numbers of a later time. */
+    if (signs_from(signs, track->open->evidence.epoch).sign != SIGN_BAD)
+        track->open->evidence = (Evidence){.epoch = held.met};
     tell(incidents, NEWS_RAISED, track->open);
     return incidents->now;
 }
@@ -312,12 +315,14 @@ int64_t incidents_lookback_ms(const Fleet *fleet, uint32_t monitor)
     return 2 * (settings->raise_after_ms + NARROW_HOLDS * settings->clear_after_ms + fleet->epoch_ms);
 }
 
-void incidents_restore(Incidents *incidents, const Incident *incident)
+void incidents_restore(Incidents *incidents, const Incident *incident, Epoch now)
 {
     Track *track = &incidents->cases[incident->subject].tracks[incident->kind];
     free(track->open);
     int64_t done_ms = incident_open(incident) ? incident->raised_ms : incident->closed_ms;
-    *track = (Track){.resume = done_ms / incidents->fleet->epoch_ms + 1};
+    Epoch done = done_ms / incidents->fleet->epoch_ms;
+    /* One from a clock that was ahead must not hold up the next, nor be judged by epochs yet to come. */
+    *track = (Track){.resume = earlier(done, now) + 1, .upheld = done > now};
     if (incident_open(incident)) {
         track->open = memory_new(1, sizeof *track->open);
         *track->open = *incident;

@@ -18,7 +18,7 @@ typedef enum {
 /* Any of them may be NULL. */
 typedef struct {
     void *context;
-    /* Fills in the numbers at that epoch, or the nearest that are known. It starts zeroed. */
+    /* Fills in the numbers at that epoch, or the nearest that are known. It starts with the epoch alone. */
     void (*evidence)(void *context, uint32_t subject, Epoch epoch, Evidence *evidence);
     void (*news)(void *context, IncidentNews news, const Incident *incident);
     /* An incident would close if the subject's verdicts were confirmed. */
@@ -38,7 +38,7 @@ void incidents_free(Incidents *incidents);
 /* How far before its first provisional epoch a monitor's timelines must be restored. */
 int64_t incidents_lookback_ms(const Fleet *fleet, uint32_t monitor);
 /* Takes over the latest incident of a subject and kind, open or closed. */
-void incidents_restore(Incidents *incidents, const Incident *incident);
+void incidents_restore(Incidents *incidents, const Incident *incident, Epoch now);
 
 /* Also restores timelines; `was` may then be left zero. */
 void incidents_change(Incidents *incidents, const Change *change);

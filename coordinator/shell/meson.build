@@ -1,1 +1,1 @@
-coordinator_sources += files()
+coordinator_sources += files('office.c', 'publisher.c')

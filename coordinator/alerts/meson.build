@@ -1,0 +1,1 @@
+coordinator_sources += files('broker.c', 'command.c', 'outbox.c', 'secret.c')

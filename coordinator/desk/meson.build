@@ -1,0 +1,1 @@
+coordinator_sources += files('casebook.c', 'desk.c', 'forms.c', 'ledger.c', 'mutes.c', 'outlook.c', 'status.c', 'verdict_log.c')

@@ -1,0 +1,1 @@
+coordinator_sources += files('api.c', 'metrics.c', 'server.c', 'timelines.c', 'token.c')

@@ -1,0 +1,1 @@
+coordinator_sources += files('database.c', 'history.c', 'runs.c', 'store.c')

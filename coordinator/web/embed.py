@@ -1,0 +1,18 @@
+"""Writes the C source of `assets` (see assets.h). Usage: embed.py OUTPUT.c FILE..."""
+import sys
+from pathlib import Path
+
+TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}
+
+
+def main(output: Path, files: list[Path]) -> None:
+    lines = ['#include "coordinator/web/assets.h"']
+    rows = []
+    for number, file in enumerate(files):
+        lines.append(f"static const unsigned char text{number}[] = {{{','.join(map(str, file.read_bytes()))},0}};")
+        rows.append(f'{{"/{file.name}", "{TYPES.get(file.suffix, "text/plain")}; charset=utf-8", text{number}}},')
+    output.write_text("\n".join([*lines, "const Asset assets[] = {", *rows, "{0}};", ""]))
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]), [Path(name) for name in sys.argv[2:]])
