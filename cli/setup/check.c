@@ -1,17 +1,12 @@
 #include "cli/commands.h"
 
-#include <getopt.h>
 #include <stdio.h>
 #include <sys/stat.h>
 
 #include "cli/setup/describe.h"
 #include "common/base/memory.h"
 #include "common/config/config.h"
-
-static const char usage[] = "Usage: oddout check [--no-key] [--quiet] FLEET.yaml\n\n"
-                            "Validates a fleet file, and prints its effective settings and neighborhoods.\n\n"
-                            "  --no-key  Do not read the key, as on a machine that is not in the fleet\n"
-                            "  --quiet   Print only errors and warnings\n";
+#include "common/io/flags.h"
 
 static void warn_of_open_key(const char *path)
 {
@@ -60,16 +55,18 @@ static int check(const char *path, bool without_keys, bool quiet)
 
 int command_check(int argc, char **argv)
 {
-    static const struct option flags[] = {{"no-key", no_argument, NULL, 'k'},
-                                          {"quiet", no_argument, NULL, 'q'},
-                                          {"help", no_argument, NULL, 'h'},
-                                          {0}};
-    bool without_keys = false, quiet = false;
-    int flag;
-    while ((flag = getopt_long(argc, argv, "hq", flags, NULL)) == 'k' || flag == 'q')
-        *(flag == 'k' ? &without_keys : &quiet) = true;
-    if (flag == -1 && optind + 1 == argc)
-        return check(argv[optind], without_keys, quiet);
-    fputs(usage, flag == 'h' ? stdout : stderr);
-    return flag == 'h' ? ERROR_NONE : ERROR_INPUT;
+    const char *without_keys = NULL, *quiet = NULL;
+    const ProgramFlag flags[] = {
+        {"no-key", NULL, "Do not read the key, as on a machine outside the fleet", &without_keys},
+        {"quiet", NULL, "Print only errors and warnings", &quiet},
+        {NULL},
+    };
+    Usage usage = {"oddout check",
+                   "FLEET.yaml",
+                   "Validates a fleet file, and prints its effective settings and neighborhoods.",
+                   1,
+                   {flags}};
+    int status;
+    char **operands = flags_read(&usage, argc, argv, &status);
+    return operands ? check(operands[0], without_keys != NULL, quiet != NULL) : status;
 }

@@ -6,14 +6,14 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "cli/setup/arguments.h"
 #include "common/base/memory.h"
 #include "common/config/key_file.h"
+#include "common/io/flags.h"
 
-static const char usage[] =
-    "Usage: oddout init DIR\n\n"
-    "Writes DIR/fleet.yaml and DIR/fleet.key: four nodes on this host, with generated\n"
-    "readings. It never overwrites a file.\n";
+static const Usage usage = {"oddout init", "DIR",
+                            "Writes DIR/fleet.yaml and its key: four nodes on this host, with generated "
+                            "readings.\nIt never overwrites a file.",
+                            1};
 
 static const char fleet_text[] =
     "# An oddout fleet. Every host gets this same file, and the key beside it.\n"
@@ -89,9 +89,10 @@ static bool write_files(const char *fleet_path, const char *key_path, Error *err
 int command_init(int argc, char **argv)
 {
     int status;
-    const char *folder = arguments_operand(argc, argv, usage, NULL, &status);
-    if (!folder)
+    char **operands = flags_read(&usage, argc, argv, &status);
+    if (!operands)
         return status;
+    const char *folder = operands[0];
     Error error = {ERROR_INPUT, "oddout init: the folder's name is empty"};
     char *fleet_path = memory_format("%s/fleet.yaml", folder),
          *key_path = memory_format("%s/fleet.key", folder);

@@ -2,19 +2,20 @@
 
 #include <stdio.h>
 
-#include "cli/setup/arguments.h"
 #include "common/config/key_file.h"
-
-static const char usage[] = "Usage: oddout keygen [FILE]\n\n"
-                            "Writes a new fleet key to FILE (default: fleet.key), readable only by you.\n"
-                            "It never overwrites a file.\n";
+#include "common/io/flags.h"
 
 int command_keygen(int argc, char **argv)
 {
     int status;
-    const char *path = arguments_operand(argc, argv, usage, "fleet.key", &status);
-    if (!path)
+    Usage usage = {"oddout keygen", "[FILE]",
+                   "Writes a new fleet key to FILE (default: fleet.key), readable only by you. It never "
+                   "overwrites a file.",
+                   .operand_count = argc > 1};
+    char **operands = flags_read(&usage, argc, argv, &status);
+    if (!operands)
         return status;
+    const char *path = usage.operand_count ? operands[0] : "fleet.key";
     Error error;
     if (!key_file_create(path, &error))
         return error_report(&error);

@@ -1,5 +1,4 @@
 cli_sources += files(
-  'arguments.c',
   'check.c',
   'describe.c',
   'init.c',

@@ -1,1 +1,5 @@
-unit_tests += files()
+unit_tests += files(
+  'test_config.c',
+  'test_neighborhood.c',
+  'test_scalar.c',
+)

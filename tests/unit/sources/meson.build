@@ -1,1 +1,5 @@
-unit_tests += files()
+unit_tests += files(
+  'test_formats.c',
+  'test_probe.c',
+  'test_sources.c',
+)
