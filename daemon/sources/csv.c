@@ -5,13 +5,13 @@
 
 #include "common/base/memory.h"
 #include "common/io/clock.h"
-#include "daemon/sources/table.h"
+#include "daemon/sources/sheet.h"
 #include "daemon/sources/tail.h"
 
 typedef struct {
     Poller poller;
     Tail *tail;
-    Table *table;
+    Sheet *sheet;
     const char **names; /* of the columns that any feed asks for */
     uint32_t name_count;
 } Csv;
@@ -33,7 +33,7 @@ static void warn_of_columns(Stream *stream)
         const Selector *selector = &stream->feeds[i]->source->selector;
         for (uint32_t m = 0; m <= selector->match_count; m++) {
             const char *name = m < selector->match_count ? selector->matches[m].field : selector->field;
-            if (!table_has_column(csv->table, want_column(csv, name)))
+            if (!sheet_has_column(csv->sheet, want_column(csv, name)))
                 stream_warn(stream, "the header needs exactly one column '%s'", name);
         }
         stream->feeds[i]->told_of_field = true; /* from here on, a missing field is an empty cell */
@@ -45,9 +45,9 @@ static void take_row(Stream *stream, const char *line, size_t size)
     const Csv *csv = stream->state;
     Message message = {.fields = json_object()};
     for (uint32_t i = 0; i < csv->name_count; i++)
-        if (table_cell(csv->table, i)[0])
+        if (sheet_cell(csv->sheet, i)[0])
             json_object_set_new_nocheck(message.fields, csv->names[i],
-                                        json_string_nocheck(table_cell(csv->table, i)));
+                                        json_string_nocheck(sheet_cell(csv->sheet, i)));
     stream_take_message(stream, &message, line, size,
                         &(Arrival){clock_utc_ms(), .written_ms = csv->tail->written_ms});
     message_free(&message);
@@ -56,16 +56,16 @@ static void take_row(Stream *stream, const char *line, size_t size)
 static void take_line(Stream *stream, const char *line, size_t size, bool header_only)
 {
     const Csv *csv = stream->state;
-    TableLine kind = size > MAX_MESSAGE ? TABLE_MALFORMED : table_take(csv->table, line, size);
-    if (kind == TABLE_HEADER)
+    SheetLine kind = size > MAX_MESSAGE ? SHEET_MALFORMED : sheet_take(csv->sheet, line, size);
+    if (kind == SHEET_HEADER)
         warn_of_columns(stream);
     if (header_only)
         return;
-    if (kind == TABLE_ROW)
+    if (kind == SHEET_ROW)
         take_row(stream, line, size);
-    else if (kind == TABLE_NO_HEADER)
+    else if (kind == SHEET_NO_HEADER)
         stream_reject(stream, NULL, "no header has named a wanted column yet", line, size);
-    else if (kind == TABLE_MALFORMED)
+    else if (kind == SHEET_MALFORMED)
         stream_reject(stream, NULL, "the row does not fit the header, or is longer than 64 KiB", line, size);
 }
 
@@ -85,7 +85,7 @@ static void take_result(Stream *stream)
         stream_warn(stream, "%s", strerror(csv->tail->failure));
     take_chunk(stream, &csv->tail->rest, false);
     if (csv->tail->restarted)
-        table_forget_header(csv->table);
+        sheet_forget_header(csv->sheet);
     take_chunk(stream, &csv->tail->head, true);
     take_chunk(stream, &csv->tail->fresh, false);
 }
@@ -101,7 +101,7 @@ static bool csv_open(Stream *stream, Error *error)
         for (uint32_t m = 0; m < selector->match_count; m++)
             want_column(csv, selector->matches[m].field);
     }
-    csv->table = table_new(csv->names, csv->name_count, true);
+    csv->sheet = sheet_new(csv->names, csv->name_count, true);
     csv->tail = tail_new(stream->source->location);
     csv->poller = (Poller){worker_new(tail_read, tail_free, csv->tail, error), take_result};
     return csv->poller.worker != NULL;
@@ -111,7 +111,7 @@ static void csv_close(Stream *stream)
 {
     Csv *csv = stream->state;
     poller_close(&csv->poller);
-    table_free(csv->table);
+    sheet_free(csv->sheet);
     free(csv->names);
     free(csv);
 }

@@ -7,15 +7,15 @@
 
 #include "common/base/memory.h"
 #include "common/config/scalar.h"
-#include "daemon/sources/table.h"
+#include "daemon/sources/sheet.h"
 
 typedef struct {
     FILE *file;
     const char **columns; /* one for each feed */
-    Table *table;
+    Sheet *sheet;
     char *line;
     size_t capacity, size;
-    TableLine kind; /* of the line, which is read ahead so that the last row is known as the last */
+    SheetLine kind; /* of the line, which is read ahead so that the last row is known as the last */
     Epoch epoch;    /* of the line; EPOCH_NEVER until the node has started */
 } Trace;
 
@@ -25,7 +25,7 @@ static bool read_line(Trace *trace)
     if (size <= 0)
         return false;
     trace->size = (size_t)size - (trace->line[size - 1] == '\n');
-    trace->kind = table_take(trace->table, trace->line, trace->size);
+    trace->kind = sheet_take(trace->sheet, trace->line, trace->size);
     return true;
 }
 
@@ -35,16 +35,16 @@ static void read_row(Stream *stream)
     Trace *trace = stream->state;
     do
         stream->ended = !read_line(trace);
-    while (!stream->ended && trace->kind == TABLE_BLANK && !strpbrk(trace->line, ",;\t\""));
+    while (!stream->ended && trace->kind == SHEET_BLANK && !strpbrk(trace->line, ",;\t\""));
 }
 
 static bool read_header(Stream *stream, Error *error)
 {
     Trace *trace = stream->state;
-    while (trace->kind != TABLE_HEADER && read_line(trace))
+    while (trace->kind != SHEET_HEADER && read_line(trace))
         continue;
     for (uint32_t i = 0; i < stream->feed_count; i++)
-        if (!table_has_column(trace->table, i))
+        if (!sheet_has_column(trace->sheet, i))
             return error_set(error, ERROR_INPUT, "%s: the header needs exactly one column '%s'",
                              stream->source->location, trace->columns[i]);
     read_row(stream);
@@ -58,8 +58,8 @@ static bool trace_open(Stream *stream, Error *error)
     trace->columns = memory_new(stream->feed_count, sizeof *trace->columns);
     for (uint32_t i = 0; i < stream->feed_count; i++)
         trace->columns[i] = stream->feeds[i]->source->selector.field;
-    trace->table = table_new(trace->columns, stream->feed_count, false);
-    trace->kind = TABLE_NO_HEADER;
+    trace->sheet = sheet_new(trace->columns, stream->feed_count, false);
+    trace->kind = SHEET_NO_HEADER;
     trace->epoch = source->has_start ? source->start_ms / stream->epoch_ms : EPOCH_NEVER;
 
     struct stat status;
@@ -101,10 +101,10 @@ static void trace_sample(Stream *stream, Epoch epoch)
     if (trace->epoch == EPOCH_NEVER)
         trace->epoch = epoch;
     for (; !stream->ended && trace->epoch <= epoch; trace->epoch++) {
-        if (trace->kind == TABLE_MALFORMED)
+        if (trace->kind == SHEET_MALFORMED)
             stream_reject(stream, NULL, "the row does not fit the header", trace->line, trace->size);
-        for (uint32_t i = 0; trace->kind == TABLE_ROW && i < stream->feed_count; i++)
-            put_cell(stream, stream->feeds[i], table_cell(trace->table, i), trace->epoch * stream->epoch_ms);
+        for (uint32_t i = 0; trace->kind == SHEET_ROW && i < stream->feed_count; i++)
+            put_cell(stream, stream->feeds[i], sheet_cell(trace->sheet, i), trace->epoch * stream->epoch_ms);
         read_row(stream);
     }
 }
@@ -114,7 +114,7 @@ static void trace_close(Stream *stream)
     Trace *trace = stream->state;
     if (trace->file)
         fclose(trace->file);
-    table_free(trace->table);
+    sheet_free(trace->sheet);
     free(trace->columns);
     free(trace->line);
     free(trace);

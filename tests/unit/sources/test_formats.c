@@ -4,7 +4,7 @@
 #include "common/base/memory.h"
 #include "common/base/random.h"
 #include "daemon/sources/lines.h"
-#include "daemon/sources/table.h"
+#include "daemon/sources/sheet.h"
 #include "tests/unit/suite.h"
 
 #define W1 "dc fe 4b 46 7f ff 04 10 35 : crc=35 "
@@ -109,9 +109,9 @@ START_TEST(lines_are_the_same_however_the_bytes_arrive)
 }
 END_TEST
 
-static TableLine take(Table *table, const char *line)
+static SheetLine take(Sheet *sheet, const char *line)
 {
-    return table_take(table, line, strlen(line));
+    return sheet_take(sheet, line, strlen(line));
 }
 
 START_TEST(a_table_is_the_same_however_it_was_saved)
@@ -122,32 +122,32 @@ START_TEST(a_table_is_the_same_however_it_was_saved)
         {"time\tA\tB C", "\t1,5\t-2"},
         {"\"time\", \"a\", \"b c\",", "\"1, 2\", \"1,5\", -2,,"},
     };
-    Table *table = table_new((const char *[]){"a", "b c"}, 2, true);
+    Sheet *sheet = sheet_new((const char *[]){"a", "b c"}, 2, true);
     for (size_t i = 0; i < COUNT_OF(spellings); i++) {
-        table_forget_header(table);
-        ck_assert_int_eq(take(table, "Logger 7, \"cellar"), TABLE_NO_HEADER);
-        ck_assert_int_eq(take(table, spellings[i][0]), TABLE_HEADER);
-        ck_assert_int_eq(take(table, "\r"), TABLE_BLANK);
-        ck_assert_int_eq(take(table, spellings[i][1]), TABLE_ROW);
-        ck_assert_str_eq(table_cell(table, 0), "1.5");
-        ck_assert_str_eq(table_cell(table, 1), "-2");
+        sheet_forget_header(sheet);
+        ck_assert_int_eq(take(sheet, "Logger 7, \"cellar"), SHEET_NO_HEADER);
+        ck_assert_int_eq(take(sheet, spellings[i][0]), SHEET_HEADER);
+        ck_assert_int_eq(take(sheet, "\r"), SHEET_BLANK);
+        ck_assert_int_eq(take(sheet, spellings[i][1]), SHEET_ROW);
+        ck_assert_str_eq(sheet_cell(sheet, 0), "1.5");
+        ck_assert_str_eq(sheet_cell(sheet, 1), "-2");
     }
-    table_free(table);
+    sheet_free(sheet);
 }
 END_TEST
 
 START_TEST(a_row_that_could_be_misread_is_refused)
 {
-    Table *table = table_new((const char *[]){"a", "7"}, 2, true);
-    take(table, "a,7");
-    ck_assert_int_eq(take(table, "21,5,3"), TABLE_MALFORMED);
-    ck_assert_int_eq(take(table, "21"), TABLE_MALFORMED);
-    ck_assert_int_eq(take(table, "\"21,3"), TABLE_MALFORMED);
-    ck_assert_int_eq(take(table, "\"1,234\",7"), TABLE_ROW);
-    ck_assert_str_eq(table_cell(table, 0), "1,234");
-    ck_assert_int_eq(take(table, "a,7,a"), TABLE_HEADER);
-    ck_assert(!table_has_column(table, 0) && table_has_column(table, 1));
-    table_free(table);
+    Sheet *sheet = sheet_new((const char *[]){"a", "7"}, 2, true);
+    take(sheet, "a,7");
+    ck_assert_int_eq(take(sheet, "21,5,3"), SHEET_MALFORMED);
+    ck_assert_int_eq(take(sheet, "21"), SHEET_MALFORMED);
+    ck_assert_int_eq(take(sheet, "\"21,3"), SHEET_MALFORMED);
+    ck_assert_int_eq(take(sheet, "\"1,234\",7"), SHEET_ROW);
+    ck_assert_str_eq(sheet_cell(sheet, 0), "1,234");
+    ck_assert_int_eq(take(sheet, "a,7,a"), SHEET_HEADER);
+    ck_assert(!sheet_has_column(sheet, 0) && sheet_has_column(sheet, 1));
+    sheet_free(sheet);
 }
 END_TEST
 
