@@ -1,1 +1,1 @@
-cli_sources += files('compose.c')
+cli_sources += files('compose.c', 'compose_file.c', 'mounts.c')
