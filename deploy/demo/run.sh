@@ -1,0 +1,31 @@
+#!/bin/bash
+# Runs the fleet beside this file with the oddout on the PATH, and shows its log.
+set -euo pipefail
+seconds=15
+
+folder=$(mktemp -d)
+trap 'rm -rf "$folder"' EXIT
+# Other ports each time, so that two demos can run at once.
+sed "s/:174/:$((100 + RANDOM % 220))/" "$(dirname "$0")/fleet.yaml" >"$folder/fleet.yaml"
+oddout keygen "$folder/fleet.key" >/dev/null 2>&1
+
+cat <<TEXT
+
+Six probes in a cold room at -18 C, each on its own daemon, compare their readings over encrypted UDP.
+In the next $seconds seconds three of them go wrong:
+
+  after  2 s  shelf3 drifts upward
+  after  6 s  shelf5 dies
+  after 11 s  shelf6 shows -127, the error code of a loose DS18B20
+
+A "global violation" says that a watched pair has moved apart. An outlier "disagrees" with its neighbors.
+
+TEXT
+timeout --foreground --preserve-status --signal INT "$seconds" oddout up "$folder/fleet.yaml"
+cat <<TEXT
+
+All daemons have stopped. Next:
+  oddout replay FILE.csv   finds the outliers in your own recording
+  oddout init DIR          writes a fleet to start from
+The programs are in $(dirname "$(command -v oddout)").
+TEXT
