@@ -9,6 +9,7 @@
 #include "common/base/memory.h"
 #include "common/config/config.h"
 #include "common/config/monitor_rules.h"
+#include "common/fleet/gossip_plan.h"
 
 enum {
     SHORTEST_EPOCH_MS = 4,
@@ -240,6 +241,22 @@ static void print_monitor(FILE *file, const Fleet *fleet, uint32_t index)
     print_members(file, monitor);
 }
 
+static void print_gossip(FILE *file, const Stage *stage)
+{
+    const GossipSettings *settings = &stage->job->fleet->gossip;
+    if (!settings->enabled) {
+        fputs("gossip: off\n", file);
+        return;
+    }
+    GossipPlan plan = gossip_plan_of(stage->job->fleet);
+    fprintf(file,
+            "gossip:\n  monitor: monitor%u\n  partners: %s\n  clusters: %u\n  rounds: %u\n  sigmas: %.17g\n",
+            settings->monitor, settings->neighbors_only ? "neighbors" : "any", settings->clusters,
+            plan.rounds, settings->sigmas);
+    fprintf(file, "  resolution: %.17g\n  every: %" PRId64 "ms\n  spacing: %" PRId64 "ms\n",
+            settings->resolution, plan.every_epochs * stage->epoch_ms, plan.spacing_epochs * stage->epoch_ms);
+}
+
 static void print_fleet(FILE *file, const Stage *stage, uint32_t unused)
 {
     (void)unused;
@@ -257,6 +274,7 @@ static void print_fleet(FILE *file, const Stage *stage, uint32_t unused)
     fputs("monitors:\n", file);
     for (uint32_t i = 0; i < fleet->monitor_count; i++)
         print_monitor(file, fleet, i);
+    print_gossip(file, stage);
 }
 
 Fleet *stage_write_fleet(const Stage *stage, Error *error)

@@ -1,12 +1,15 @@
 #include "common/io/query.h"
 
 #include <sodium.h>
+#include <stdio.h>
 
 #include "common/base/memory.h"
 
 enum {
     MAX_ANSWER = MAX_PAYLOAD - 8, /* the envelope names a boot */
     PAGE_ITEMS = 64,
+    PIECE_SIZE = 400,
+    PAGE_PIECES = MAX_ANSWER / PIECE_SIZE + 2, /* with a short last one, and one that does not fit */
 };
 
 /* An answer and what it points to. */
@@ -17,6 +20,7 @@ typedef struct {
     uint64_t settings[MAX_MONITORS];
     Wire__Answer__Peer peers[PAGE_ITEMS], *peer_list[PAGE_ITEMS];
     Wire__Answer__Subject subjects[PAGE_ITEMS], *subject_list[PAGE_ITEMS];
+    char pieces[PAGE_PIECES][PIECE_SIZE + 1], *piece_list[PAGE_PIECES];
 } Page;
 
 static uint32_t wire_id(const Fleet *fleet, uint32_t party)
@@ -28,6 +32,7 @@ void description_free(Description *description)
 {
     free(description->peers);
     free(description->subjects);
+    free(description->picture);
     *description = (Description){0};
 }
 
@@ -55,6 +60,8 @@ static void page_begin(Page *page, const Description *description, const Fleet *
         .n_dropped = DROP_KIND_COUNT,
         .peers = page->peer_list,
         .subjects = page->subject_list,
+        .picture = page->piece_list,
+        .generation = description->generation,
     };
 }
 
@@ -100,16 +107,27 @@ static void page_add_subject(Page *page, const Fleet *fleet, SubjectView *view)
     };
 }
 
+static void page_add_piece(Page *page, const char *picture, size_t piece)
+{
+    size_t at = page->answer.n_picture++;
+    page->piece_list[at] = page->pieces[at];
+    snprintf(page->pieces[at], sizeof page->pieces[at], "%.*s", PIECE_SIZE, picture + piece * PIECE_SIZE);
+}
+
 size_t description_pack(const Description *description, const Fleet *fleet, uint32_t first,
                         uint8_t payload[MAX_DATAGRAM])
 {
     Page page;
     page_begin(&page, description, fleet);
-    uint32_t count = description->peer_count + description->subject_count;
+    uint32_t listed = description->peer_count + description->subject_count;
+    size_t picture_size = description->picture ? strlen(description->picture) : 0;
+    size_t count = listed + (picture_size + PIECE_SIZE - 1) / PIECE_SIZE;
     for (uint32_t item = first; item < count && item - first < PAGE_ITEMS; item++) {
         Wire__Answer fitting = page.answer;
         if (item < description->peer_count)
             page_add_peer(&page, fleet, &description->peers[item]);
+        else if (item >= listed)
+            page_add_piece(&page, description->picture, item - listed);
         else
             page_add_subject(&page, fleet, &description->subjects[item - description->peer_count]);
         page.answer.next_item = item + 1 < count ? item + 1 : 0;
@@ -156,6 +174,15 @@ static void take_subject(Description *description, const Fleet *fleet, const Wir
     copy_numbers(view->evidence.high, MAX_QUANTITIES, subject->high, subject->n_high);
 }
 
+static void take_piece(Description *description, Epoch generation, const char *piece)
+{
+    char *before = description->picture;
+    bool torn = description->generation == EPOCH_NEVER || (before && generation != description->generation);
+    description->generation = torn ? EPOCH_NEVER : generation;
+    description->picture = torn ? NULL : memory_format("%s%s", before ? before : "", piece);
+    free(before);
+}
+
 void description_take(Description *description, const Fleet *fleet, const Wire__Answer *answer)
 {
     description->clock_ms = answer->clock_ms;
@@ -169,6 +196,8 @@ void description_take(Description *description, const Fleet *fleet, const Wire__
         take_peer(description, fleet, answer->peers[i]);
     for (size_t i = 0; i < answer->n_subjects; i++)
         take_subject(description, fleet, answer->subjects[i]);
+    for (size_t i = 0; i < answer->n_picture; i++)
+        take_piece(description, answer->generation, answer->picture[i]);
 }
 
 static Envelope envelope_of(const QueryFrame *frame, const Fleet *fleet)

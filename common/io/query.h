@@ -38,6 +38,8 @@ typedef struct {
     PeerView *peers;
     SubjectView *subjects;
     uint32_t peer_count, subject_count;
+    char *picture;    /* a node's picture of the fleet from gossip, as JSON in ASCII; or NULL */
+    Epoch generation; /* of the picture; EPOCH_NEVER if it changed while it was being fetched */
 } Description;
 
 void description_free(Description *description);

@@ -1,6 +1,7 @@
 #include "daemon/shell/station.h"
 
 #include "common/base/memory.h"
+#include "common/mixture/summary.h"
 #include "daemon/core/node.h"
 #include "daemon/shell/startup_pages.h"
 #include "daemon/sources/sources.h"
@@ -138,9 +139,22 @@ static PeerView peer_view(Contact contact)
                       .settings_differ = contact.settings_differ, .clock_offset_ms = contact.clock_offset_ms};
 }
 
+static void describe_picture(const Station *station, Description *description)
+{
+    const Gossip *gossip = node_gossip(station->node);
+    const Picture *picture = gossip ? gossip_picture(gossip) : NULL;
+    if (!picture)
+        return;
+    json_t *summary = picture_summary_json(picture, station->service->fleet);
+    description->picture = json_dumps(summary, JSON_COMPACT | JSON_ENSURE_ASCII | JSON_REAL_PRECISION(9));
+    description->generation = picture->generation;
+    json_decref(summary);
+}
+
 static void station_describe(void *context, Description *description)
 {
     const Station *station = context;
+    describe_picture(station, description);
     for (uint32_t i = 0; i < node_contact_count(station->node); i++)
         *APPEND(description->peers, description->peer_count) = peer_view(node_contact(station->node, i));
 

@@ -111,6 +111,12 @@ class TracedFleet:
             del node["generator"]
             node["trace"] = trace
 
+    def wait_judged(self, prefix: Sequence[str] = ()) -> int:
+        """Waits until every sensor has a verdict, and gives an epoch in which all nodes run."""
+        wait_for(lambda: set(self.cluster.states(prefix).values() or ["unknown"]) <= {"agrees", "disagrees"},
+                 "the first verdicts")
+        return current_epoch()
+
     def wait_confirmed(self, more_epochs: int, prefix: Sequence[str] = ()) -> int:
         """Lets some epochs pass, waits until all up to there are confirmed, and gives the last."""
         last = current_epoch() + more_epochs

@@ -43,6 +43,7 @@ START_TEST(a_long_description_arrives_whole_in_pages)
         *APPEND(told.subjects, told.subject_count) =
             (SubjectView){i, {STATE_DISAGREES}, {.has_values = true, .compared = 2, .high[7] = i + 0.1}};
     }
+    told.picture = memory_format("{%5000s}", "");
     uint32_t first = 0;
     do {
         uint8_t payload[MAX_DATAGRAM], datagram[MAX_DATAGRAM];
@@ -63,6 +64,7 @@ START_TEST(a_long_description_arrives_whole_in_pages)
 
     ck_assert_uint_eq(heard.peer_count, NODES);
     ck_assert_uint_eq(heard.subject_count, NODES);
+    ck_assert_str_eq(heard.picture, told.picture);
     ck_assert_mem_eq(&heard.traffic, &told.traffic, sizeof told.traffic);
     for (uint32_t i = 0; i < NODES; i++) {
         ck_assert(heard.peers[i].party == i && heard.peers[i].clock_offset_ms == -TODAY_MS);
