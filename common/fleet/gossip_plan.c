@@ -88,7 +88,7 @@ static uint32_t default_rounds(const Fleet *fleet, const GossipPlan *plan)
     int64_t rounds = 2 * (int64_t)plan->doublings + 2;
     if (fleet->gossip.neighbors_only) {
         int64_t hops = diameter(plan->monitor);
-        rounds += 4 * hops * hops;
+        rounds += 3 * hops * hops;
     }
     return (uint32_t)earlier(rounds, MAX_GOSSIP_ROUNDS);
 }

@@ -108,15 +108,13 @@ static void fit_modes(Distillation *work)
     mixture_free(&wholes);
 }
 
+/* f_min is a share of each Gaussian's own peak, so it has no unit, and suits narrow and wide modes alike. */
 static bool mode_holds(const PictureMode *mode, double radius, const double *point)
 {
-    if (gaussian_distance(&mode->gaussian, point) <= radius * radius)
-        return true;
-    double log_f_min = mode->gaussian.log_peak - radius * radius / 2, density = 0; /* in units of f_min */
-    for (uint32_t i = 0; i < mode->kernel_count; i++)
-        density +=
-            exp(mode->kernels[i].log_peak - gaussian_distance(&mode->kernels[i], point) / 2 - log_f_min);
-    return density >= 1;
+    bool holds = gaussian_distance(&mode->gaussian, point) <= radius * radius;
+    for (uint32_t i = 0; !holds && i < mode->kernel_count; i++)
+        holds = gaussian_distance(&mode->kernels[i], point) <= radius * radius;
+    return holds;
 }
 
 static uint32_t mode_holding(const Picture *picture, const double *point)

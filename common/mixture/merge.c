@@ -74,8 +74,6 @@ static bool reassign(const Columns *columns, const Mixture *merged, uint32_t *gr
     }
     for (uint32_t group = 0; group < merged->count; group++) {
         const Cluster *cluster = mixture_cluster(merged, group);
-        if (cluster->mass == 0)
-            continue;
         Gaussian gaussian;
         gaussian_init(&gaussian, merged->dimensions, cluster->mass, cluster->mean,
                       mixture_covariance(merged, group), columns->least_deviation);
@@ -94,16 +92,23 @@ static bool reassign(const Columns *columns, const Mixture *merged, uint32_t *gr
     return moved;
 }
 
+/* A step that empties a group is not taken. No later merge could split a cluster again, so over many rounds
+ * the synopsis would shrink to a few wide ones. */
 static Mixture refine(const Mixture *mixture, const Scale *scale, uint32_t *groups, uint32_t group_count)
 {
     Columns columns = columns_of(mixture, scale);
     Mixture merged = mixture_regroup(mixture, groups, group_count);
     for (int step = 0; step < EM_STEPS && reassign(&columns, &merged, groups); step++) {
+        Mixture next = mixture_regroup(mixture, groups, group_count);
+        mixture_drop_massless(&next);
+        if (next.count < group_count) {
+            mixture_free(&next);
+            break;
+        }
         mixture_free(&merged);
-        merged = mixture_regroup(mixture, groups, group_count);
+        merged = next;
     }
     free(columns.rows);
-    mixture_drop_massless(&merged);
     return merged;
 }
 
