@@ -131,6 +131,16 @@ uint64_t sources_rejected(const Sources *sources)
     return total;
 }
 
+/* The rate limit may have hidden the last of them. */
+static void log_totals(const Sources *sources)
+{
+    uint64_t total = sources_rejected(sources);
+    if (total > 0)
+        log_event(sources->streams[0].log, LEVEL_INFO, "source_totals",
+                  json_pack("{sI}", "rejected", (json_int_t)total), "%llu readings were rejected",
+                  (unsigned long long)total);
+}
+
 static void free_sources(uv_handle_t *timer)
 {
     free(timer->data);
@@ -140,6 +150,7 @@ void sources_close(Sources *sources)
 {
     if (!sources)
         return;
+    log_totals(sources);
     for (uint32_t i = 0; i < sources->stream_count; i++)
         if (type_of(&sources->streams[i])->close)
             type_of(&sources->streams[i])->close(&sources->streams[i]);
