@@ -5,6 +5,7 @@
 #include "daemon/monitor/exchange.h"
 #include "daemon/monitor/group.h"
 #include "daemon/monitor/peer.h"
+#include "daemon/monitor/quiet.h"
 #include "daemon/monitor/request.h"
 
 void engine_sample(Engine *engine, const Reading *readings)
@@ -17,11 +18,18 @@ void engine_sample(Engine *engine, const Reading *readings)
         for (uint32_t q = 0; q < sensor->geometry.quantities; q++)
             own[q] = readings[fleet->inputs[sensor->member->inputs[q]].position];
         history_append(&sensor->history, &sensor->geometry, own);
-        engine_mark(engine, sensor, engine->epoch);
     }
-    for (uint32_t i = 0; i < engine->peer_count; i++)
+    for (uint32_t i = 0; engine->epoch >= engine->heartbeat && i < engine->peer_count; i++)
         request_heartbeat_if_due(engine, engine->peers[i]);
     group_heartbeat_if_due(engine);
+    /* With nothing to send, no heartbeat is due and no sensor is dirty. */
+    bool idle = !engine->restless && !engine->answering;
+    for (Sensor *sensor = engine->sensors; sensor < engine->sensors + engine->sensor_count; sensor++) {
+        if (!idle || !sensor_is_quiet(sensor, engine->epoch))
+            engine_mark(engine, sensor, engine->epoch);
+        /* A new epoch is never confirmed yet, so evaluating it always gives a verdict. */
+        sensor->quiet.judged = true;
+    }
 }
 
 void engine_receive(Engine *engine, const Inbound *inbound)
@@ -29,6 +37,7 @@ void engine_receive(Engine *engine, const Inbound *inbound)
     Peer *peer = inbound->session->owner;
     if (!peer)
         return;
+    engine->restless = true;
     if (inbound->new_boot)
         peer_restart(engine, peer);
     if (inbound->type == MESSAGE_EXCHANGE || inbound->type == MESSAGE_GROUP_EXCHANGE)
@@ -39,7 +48,7 @@ void engine_receive(Engine *engine, const Inbound *inbound)
 void engine_hurry(Engine *engine, Epoch through)
 {
     engine->hurry = later(engine->hurry, through);
-    engine->confirmable = true;
+    engine->confirmable = engine->restless = true;
 }
 
 void engine_leave(Engine *engine)
@@ -68,6 +77,19 @@ static void confirm(Engine *engine)
         request_owe_answer(engine, engine->peers[i], engine->peers[i]->channel->sealed, engine->epoch);
 }
 
+static void flush(Engine *engine)
+{
+    engine->restless = engine->awaiting = engine->answering = false;
+    engine->heartbeat = EPOCH_NEVER;
+    engine->deadline_ms = group_flush(engine);
+    for (uint32_t i = 0; i < engine->peer_count; i++) {
+        Peer *peer = engine->peers[i];
+        engine->deadline_ms = earlier(engine->deadline_ms, request_flush(engine, peer));
+        engine->heartbeat = earlier(engine->heartbeat, request_plan_heartbeat(engine, peer));
+        engine->answering |= peer->answer.due;
+    }
+}
+
 void engine_settle(Engine *engine)
 {
     if (engine->now_ms >= engine->deadline_ms)
@@ -81,10 +103,8 @@ void engine_settle(Engine *engine)
     if (tidy)
         confirmation_trim(engine);
 
-    engine->deadline_ms = group_flush(engine);
-    engine->awaiting = false;
-    for (uint32_t i = 0; i < engine->peer_count; i++)
-        engine->deadline_ms = earlier(engine->deadline_ms, request_flush(engine, engine->peers[i]));
+    if (engine->restless || engine->hurry > engine->settled || engine->now_ms >= engine->deadline_ms)
+        flush(engine);
 }
 
 bool engine_has_left(const Engine *engine)

@@ -69,9 +69,9 @@ struct Peer {
     PeerBoot boot;
 
     Epoch watched;     /* the latest epoch in which a link to it was watched */
-    Epoch vouch_heard; /* our epoch when it last vouched, or owed us nothing */
+    Epoch vouch_heard; /* our epoch when it last vouched, or began to owe a vouch */
     Epoch hoped;       /* the first epoch whose proof waits for its answer */
-    bool absent, wants_vouch;
+    bool absent, owes_vouch, wants_vouch;
     bool overdue;   /* the request in progress was not answered in time */
     uint32_t tries; /* of the request in progress */
     int64_t retry_ms;
@@ -101,6 +101,21 @@ typedef struct {
     Epoch changed; /* the first epoch that has changed since it was last put in a report */
 } Subject;
 
+typedef struct {
+    Peer *peer;
+    const Sensor *local;
+    Announcement *own, *other;
+    uint8_t color;
+} QuietLink;
+
+/* A sensor's watched links, as they will be for as long as nothing happens. */
+typedef struct {
+    Epoch through; /* EPOCH_DAWN once something has happened */
+    bool judged;   /* the verdict that silence extends was given under the log as it is now */
+    QuietLink *links;
+    uint32_t count;
+} Quiet;
+
 /* One of this node's sensors in one monitor. */
 struct Sensor {
     uint32_t monitor, ordinal;
@@ -108,6 +123,7 @@ struct Sensor {
     Geometry geometry;
     Policy policy;
     History history;
+    Quiet quiet;
     Link *links; /* one for each neighbor */
     Subject *subjects;
     uint32_t link_count, subject_count;
@@ -138,8 +154,11 @@ typedef struct {
     Epoch settled;   /* no verdict through here is provisional */
     Epoch hurry;     /* ask for vouches until this epoch is settled */
     Epoch tidied;
+    Epoch heartbeat; /* the first epoch in which one may be due from a peer */
     bool leaving;
     bool dirty;       /* some sensor is */
+    bool restless;    /* there may be something to send */
+    bool answering;   /* an answer waits for our next turn */
     bool confirmable; /* a vouch has come, or something else that may confirm a verdict */
     bool restated;    /* some state has changed; the reporter clears it */
     bool awaiting;    /* an announcement is on its first way to a peer, whose answer may change a verdict */
@@ -177,5 +196,7 @@ static inline Epoch engine_horizon(const Engine *engine)
 static inline void engine_mark(Engine *engine, Sensor *sensor, Epoch from)
 {
     sensor->dirty = earlier(sensor->dirty, from);
-    engine->dirty = true;
+    sensor->quiet.through = EPOCH_DAWN;
+    sensor->quiet.judged = false;
+    engine->dirty = engine->restless = true;
 }

@@ -29,6 +29,7 @@ void group_heartbeat_if_due(Engine *engine)
 {
     Group *group = &engine->group;
     group->heartbeat_due = vouch_due(engine, engine->timing->heartbeat_epochs);
+    engine->restless |= group->heartbeat_due;
     group->channel.beating =
         group->heartbeat_due && engine->endpoint->fleet->heartbeat_epochs != HEARTBEAT_OFF;
 }

@@ -49,30 +49,32 @@ static void check_zone(const Sensor *sensor, Epoch epoch, const double *x, LinkV
         view->violated = !safe_zone_holds(geometry, sensor->policy.shape, &references, x);
 }
 
-void link_view(const Sensor *sensor, uint32_t position, Epoch epoch, const double *x, LinkView *view)
+void link_check(const Sensor *sensor, const Sensor *local, Epoch epoch, const double *x, LinkView *view)
 {
-    const Link *link = &sensor->links[position];
-    *view = (LinkView){.color = COLOR_OPEN};
-    if (link->local) {
-        view->watched = true;
+    const Announcement *own = view->own, *other = view->other;
+    if (local)
         view->color =
-            color_of(&sensor->geometry, x, history_vector(&link->local->history, &sensor->geometry, epoch));
-        return;
-    }
-    if (peer_missing(link->peer, sensor->monitor, epoch)) {
-        view->color = COLOR_MISSING;
-        return;
-    }
-    Announcement *own = view->own = track_at(&link->voice->track, epoch);
-    Announcement *other = view->other = track_at(&link->remote->track, epoch);
-    view->watched = !sensor->policy.witnesses || (own && neighbor_set_has(&own->watch, position)) ||
-                    (other && neighbor_set_has(&other->watch, link->back));
-    if (!view->watched)
-        return;
-    if (!own || own->has_vote != (x != NULL))
+            color_of(&sensor->geometry, x, history_vector(&local->history, &sensor->geometry, epoch));
+    else if (!own || own->has_vote != (x != NULL))
         view->violated = true;
     else if (other && own->has_vote && other->has_vote)
         check_zone(sensor, epoch, x, view);
     else if (other)
         view->color = COLOR_VOID;
+}
+
+void link_view(const Sensor *sensor, uint32_t position, Epoch epoch, const double *x, LinkView *view)
+{
+    const Link *link = &sensor->links[position];
+    *view = (LinkView){.color = COLOR_OPEN, .watched = link->local != NULL};
+    if (link->peer && peer_missing(link->peer, sensor->monitor, epoch)) {
+        view->color = COLOR_MISSING;
+    } else if (link->peer) {
+        const Announcement *own = view->own = track_at(&link->voice->track, epoch);
+        const Announcement *other = view->other = track_at(&link->remote->track, epoch);
+        view->watched = !sensor->policy.witnesses || (own && neighbor_set_has(&own->watch, position)) ||
+                        (other && neighbor_set_has(&other->watch, link->back));
+    }
+    if (view->watched)
+        link_check(sensor, link->local, epoch, x, view);
 }

@@ -21,6 +21,10 @@ typedef struct {
 /* `x` is the sensor's vector in that epoch, or NULL if it has no vote. */
 void link_view(const Sensor *sensor, uint32_t position, Epoch epoch, const double *x, LinkView *view);
 
+/* The second half of that: the color and the obligation of a watched link whose announcements are in the
+ * view, or whose other end is `local`. */
+void link_check(const Sensor *sensor, const Sensor *local, Epoch epoch, const double *x, LinkView *view);
+
 /* The references of two announcements that have vectors. */
 void link_references(const Sensor *sensor, Announcement *own, Announcement *other, Epoch epoch,
                      References *references);

@@ -11,6 +11,7 @@ daemon_sources += files(
   'link.c',
   'peer.c',
   'policy.c',
+  'quiet.c',
   'request.c',
   'setup.c',
   'track.c',

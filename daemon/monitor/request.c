@@ -19,16 +19,28 @@ void request_beat(Engine *engine, Peer *peer)
         peer_mark(engine, peer, engine->epoch);
 }
 
+static Epoch heartbeat_epoch(const Engine *engine, const Peer *peer)
+{
+    if (!peer->owes_vouch || peer->wants_vouch || !peer_reachable(peer))
+        return EPOCH_NEVER;
+    /* In the group its heartbeats come unasked, and its turn may be after ours. */
+    return peer->vouch_heard + engine->timing->heartbeat_epochs + peer_in_group(peer);
+}
+
+Epoch request_plan_heartbeat(const Engine *engine, Peer *peer)
+{
+    if (!peer->owes_vouch)
+        peer->vouch_heard = engine->epoch;
+    peer->owes_vouch = peer->boot.vouched < owed_through(peer) ||
+                       (peer->watched >= engine->epoch && peer->boot.last > engine->epoch);
+    return heartbeat_epoch(engine, peer);
+}
+
 void request_heartbeat_if_due(Engine *engine, Peer *peer)
 {
-    if (peer->watched < engine->epoch - 1 && peer->boot.vouched >= owed_through(peer))
-        peer->vouch_heard = engine->epoch - 1;
-    /* In the group its heartbeats come unasked, and its turn may be after ours. */
-    int64_t interval = engine->timing->heartbeat_epochs + peer_in_group(peer);
-    if (engine->epoch - peer->vouch_heard < interval || peer->wants_vouch || peer->answer.due ||
-        !peer_reachable(peer) || peer->boot.vouched >= peer->boot.last)
+    if (engine->epoch < heartbeat_epoch(engine, peer) || peer->answer.due)
         return;
-    peer->wants_vouch = true;
+    peer->wants_vouch = engine->restless = true;
     request_beat(engine, peer);
 }
 

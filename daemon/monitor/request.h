@@ -4,6 +4,8 @@
 
 #include "daemon/monitor/engine.h"
 
+/* After request_flush: the epoch in which to ask the peer for a vouch, if none comes before. */
+Epoch request_plan_heartbeat(const Engine *engine, Peer *peer);
 void request_heartbeat_if_due(Engine *engine, Peer *peer);
 
 /* Our next datagram to the peer is a heartbeat, and so an announcement. */

@@ -62,6 +62,7 @@ static void link_up(Engine *engine, Sensor *sensor, uint32_t own_member)
     const Fleet *fleet = engine->endpoint->fleet;
     sensor->link_count = sensor->member->neighbor_count;
     sensor->links = memory_new(sensor->link_count, sizeof(Link));
+    sensor->quiet = (Quiet){.links = memory_new(sensor->link_count, sizeof(QuietLink))};
     for (uint32_t i = 0; i < sensor->link_count; i++) {
         uint32_t other = sensor->member->neighbors[i];
         uint32_t node = fleet_member_sensor(fleet, sensor->monitor, other)->node;
@@ -159,6 +160,7 @@ void engine_free(Engine *engine)
     for (uint32_t i = 0; i < engine->sensor_count; i++) {
         history_free(&engine->sensors[i].history);
         free(engine->sensors[i].links);
+        free(engine->sensors[i].quiet.links);
     }
     for (uint32_t i = 0; i < engine->subject_count; i++)
         timeline_free(&engine->subjects[i].timeline);

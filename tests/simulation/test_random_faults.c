@@ -22,7 +22,8 @@ enum {
     SHORT_HISTORY = 1 << 6,
     SKEWED_CLOCKS = 1 << 7,
     WRONG_CLOCKS = 1 << 8,
-    KIND_COUNT = 9,
+    CONFIRMATIONS = 1 << 9, /* asked for all the time, so that verdicts freeze while the log still changes */
+    KIND_COUNT = 10,
 };
 
 typedef struct {
@@ -133,6 +134,9 @@ static void disturb(Storm *storm)
     else if (testbed_coordinator(trial->testbed) && storm->kinds & COORDINATOR_CRASHES &&
              random_chance(random, 0.01))
         testbed_kill(trial->testbed, PARTY_COORDINATOR);
+    uint32_t subjects = trial->world.fleet->subject_count;
+    if (storm->kinds & CONFIRMATIONS && testbed_coordinator(trial->testbed) && subjects > 0)
+        coordinator_request_confirmation(testbed_coordinator(trial->testbed), random_below(random, subjects));
     if (storm->kinds & CUTS && random_chance(random, 0.02))
         cut_something(storm);
     if (random_chance(random, 0.012))
