@@ -60,7 +60,6 @@ static bool direction_zone_holds(const Geometry *geometry, ZoneShape shape, cons
         return true; /* even opposite directions are similar */
     References units;
     double unit[MAX_DIMENSIONS];
-    units.share = references->share;
     direction_of(geometry, references->own, units.own);
     direction_of(geometry, references->other, units.other);
     direction_of(geometry, x, unit);

@@ -1,8 +1,7 @@
 /* L1, L2, L∞ and Lk.
  *
- * With D the difference of the references, each end forms the drift vector u = D + drift / share. The true
- * difference is the mean of the two ends' drift vectors, weighted by their shares, so it lies in any convex
- * set that holds both. */
+ * With D the difference of the references, each end forms the drift vector u = D + 2 × drift. The true
+ * difference is the mean of the two ends' drift vectors, so it lies in any convex set that holds both. */
 #include "daemon/geometry/distance.h"
 
 #include "daemon/geometry/norm.h"
@@ -37,11 +36,11 @@ static double ball_margin(const Nearness *nearness, bool similar, const double *
 bool nearness_zone_holds(const Nearness *nearness, ZoneShape shape, const References *references,
                          const double *x)
 {
-    double gap[MAX_DIMENSIONS], drifted[MAX_DIMENSIONS], scale = 1 / references->share;
+    double gap[MAX_DIMENSIONS], drifted[MAX_DIMENSIONS];
     uint32_t count = nearness->count;
     for (uint32_t i = 0; i < count; i++) {
         gap[i] = references->own[i] - references->other[i];
-        drifted[i] = gap[i] + (x[i] - references->own[i]) * scale;
+        drifted[i] = gap[i] + 2 * (x[i] - references->own[i]);
     }
     double distance = norm_of(nearness->norm, gap, count);
     Margin declared = margin_at(nearness, distance);
@@ -54,7 +53,7 @@ bool nearness_zone_holds(const Nearness *nearness, ZoneShape shape, const Refere
         margin = ball_margin(nearness, similar, gap, drifted);
     else
         margin = nearness->radius - (similar ? length : norm_tangent(nearness->norm, gap, drifted, count));
-    double guard = rounding_guard(distance + length + nearness->size * scale);
+    double guard = rounding_guard(distance + length + nearness->size);
     return similar ? margin >= guard : margin < -guard;
 }
 

@@ -1,6 +1,6 @@
 /* The extended Jaccard coefficient. It is at least T exactly when c‖X+Y‖ − ‖X−Y‖ ≥ 0, with
  * c = √((1−T) / (1+3T)). Putting its tangent plane in the place of one norm leaves a convex set of one
- * color, and the true pair is the weighted mean of the two ends' drifted pairs, as for the distances. */
+ * color, and the true pair is the mean of the two ends' drifted pairs, as for the distances. */
 #include "daemon/geometry/family.h"
 #include "daemon/geometry/norm.h"
 
@@ -63,7 +63,7 @@ static bool jaccard_zone_holds(const Geometry *geometry, ZoneShape shape, const 
 
     double drift[MAX_DIMENSIONS];
     for (uint32_t i = 0; i < count; i++) {
-        drift[i] = (x[i] - references->own[i]) / references->share;
+        drift[i] = 2 * (x[i] - references->own[i]);
         drifted.sum[i] = pair.sum[i] + drift[i];
         drifted.gap[i] = pair.gap[i] + drift[i];
     }

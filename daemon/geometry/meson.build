@@ -6,4 +6,5 @@ daemon_sources += files(
   'norm.c',
   'prediction.c',
   'safe_zone.c',
+  'trend.c',
 )

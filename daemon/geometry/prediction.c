@@ -1,66 +1,59 @@
+/* A reference is the announced window slid forward, and filled up with predicted readings.
+ *
+ * From the later announcement on, both ends follow that one's slope. Neighbors mostly move together, and two
+ * slopes would make the references cross the threshold at a moment when the readings do not. */
 #include "daemon/geometry/prediction.h"
 
-#include "daemon/geometry/family.h"
-
-#include <math.h>
 #include <string.h>
 
-#define SLOPE_WEIGHT 0.3
-#define TREND_HORIZON 30.0
-#define GAIN_EPOCHS 4
+enum {
+    TREND_HORIZON = 256, /* a slope is followed no further, so that an old one does bounded harm */
+};
 
-/* How many epochs' worth of slope lie `ahead`. It levels off, so an old trend does bounded harm. */
-static double damped(double ahead)
+/* How many epochs' worth of slope lie `ahead`. It starts one late: the next reading is often a repeat. */
+static double sloping_epochs(int64_t ahead)
 {
-    return ahead * TREND_HORIZON / (ahead + TREND_HORIZON);
+    return (double)earlier(later(0, ahead - 1), TREND_HORIZON);
 }
 
-/* The smoothed slope, scaled by how well it has lately foretold the change over the next few epochs. */
-static double fit_slope(const double *readings, size_t stride, uint32_t epochs)
+static double shared_slope(const Forecast *own, const Forecast *other, uint32_t quantity)
 {
-    double slope = 0, agreement = 0, energy = 0;
-    for (uint32_t t = 1; t < epochs; t++) {
-        const double *now = readings + t * stride;
-        slope += SLOPE_WEIGHT * (*now - *(now - stride) - slope);
-        if (t + GAIN_EPOCHS < epochs) {
-            double forecast = slope * damped(GAIN_EPOCHS);
-            agreement += forecast * (now[GAIN_EPOCHS * stride] - *now);
-            energy += forecast * forecast;
+    double mine = own->trend[quantity], theirs = other->trend[quantity];
+    return own->age == other->age ? (mine + theirs) / 2 : own->age < other->age ? mine : theirs;
+}
+
+static void slide(const Geometry *geometry, const Forecast *own, const Forecast *other, double *reference)
+{
+    int64_t quantities = geometry->quantities, newest = geometry->window - 1;
+    int64_t alone = later(0, own->age - other->age); /* epochs until the other end announced */
+    for (uint32_t q = 0; q < quantities; q++) {
+        int64_t at = 0;
+        for (; at + own->age <= newest; at++)
+            reference[at * quantities + q] = own->vector[(at + own->age) * quantities + q];
+
+        double level = own->vector[newest * quantities + q] + own->trend[quantities + q];
+        double shared = shared_slope(own, other, q), meanwhile = (own->trend[q] + shared) / 2;
+        for (; at <= newest; at++) {
+            int64_t ahead = at + own->age - newest;
+            reference[at * quantities + q] = level + meanwhile * sloping_epochs(earlier(ahead, alone)) +
+                                             shared * sloping_epochs(ahead - alone);
         }
     }
-    return energy > 0 ? slope * fmax(0, fmin(1, agreement / energy)) : 0;
 }
 
-void prediction_fit(const Geometry *geometry, const double *readings, uint32_t epochs, float *trend)
+static void predict_end(const Geometry *geometry, bool predict, const Forecast *own, const Forecast *other,
+                        double *reference)
 {
-    memset(trend, 0, sizeof *trend * TREND_TERMS * geometry->quantities);
-    for (uint32_t q = 0; q < geometry->quantities; q++) {
-        double slope = fit_slope(readings + q, geometry->quantities, epochs);
-        trend[q] = fabs(slope) < 1e38 ? (float)slope : 0;
-    }
-}
-
-static void extend(const Geometry *geometry, const Forecast *forecast, double *reference)
-{
-    uint32_t quantities = geometry->quantities;
-    int64_t newest = geometry->window - 1;
-    for (int64_t at = forecast->age; at <= forecast->age + newest; at++) {
-        const double *known = forecast->vector + earlier(at, newest) * quantities;
-        double ahead = at > newest ? damped((double)(at - newest)) : 0;
-        for (uint32_t q = 0; q < quantities; q++)
-            *reference++ = at > newest ? known[q] + ahead * forecast->trend[q] : known[q];
-    }
+    if (predict)
+        slide(geometry, own, other, reference);
+    /* A slid window can end up constant, which has no correlation. */
+    if (!predict || !geometry_defined(geometry, reference))
+        memcpy(reference, own->vector, geometry->dimensions * sizeof *reference);
 }
 
 void prediction_references(const Geometry *geometry, bool predict, const Forecast *own, const Forecast *other,
                            References *references)
 {
-    references->share = 0.5;
-    if (predict && !geometry->family->defined) {
-        extend(geometry, own, references->own);
-        extend(geometry, other, references->other);
-    } else {
-        memcpy(references->own, own->vector, geometry->dimensions * sizeof(double));
-        memcpy(references->other, other->vector, geometry->dimensions * sizeof(double));
-    }
+    predict_end(geometry, predict, own, other, references->own);
+    predict_end(geometry, predict, other, own, references->other);
 }

@@ -4,8 +4,8 @@
 #include "daemon/geometry/safe_zone.h"
 
 enum {
-    TREND_TERMS = 3,      /* numbers in a trend, for each quantity */
-    TREND_LOOKBACK = 128, /* the most epochs that a trend is fitted to */
+    TREND_TERMS = 2,     /* each quantity's slope, then each one's step from its reading to its level */
+    TREND_LOOKBACK = 64, /* the most epochs that a trend is fitted to */
 };
 
 /* An announcement with a vector, seen `age` epochs later. */
@@ -20,7 +20,7 @@ typedef struct {
 void prediction_fit(const Geometry *geometry, const double *readings, uint32_t epochs, float *trend);
 
 /* At age 0 a reference is the announced vector, bit for bit. References are always defined vectors, and use
- * only arithmetic that every processor rounds alike. Without `predict` they stay as announced, and the
- * shares are equal, as in the paper. */
+ * only arithmetic that every processor rounds alike. Without `predict` they stay as announced, as in the
+ * paper. */
 void prediction_references(const Geometry *geometry, bool predict, const Forecast *own, const Forecast *other,
                            References *references);

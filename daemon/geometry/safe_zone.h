@@ -12,7 +12,6 @@ typedef enum {
 /* Both ends of a link compute the same references, with `own` and `other` swapped. */
 typedef struct {
     double own[MAX_DIMENSIONS], other[MAX_DIMENSIONS];
-    double share; /* of the slack, for this end; the two ends' shares add up to 1 */
 } References;
 
 /* Whether the defined vector `x` is in this end's zone. The zone is empty if the references are so close to

@@ -111,8 +111,9 @@ static void choose_witnesses(Moment *moment)
     WitnessOption options[MAX_NEIGHBORS];
     for (uint32_t i = 0; i < sensor->link_count; i++)
         options[i] = moment->x ? option_of(moment, i) : (WitnessOption){.color = moment->views[i].color};
+    bool was_outlier = timeline_at(&sensor->subjects->timeline, moment->epoch)->state == STATE_DISAGREES;
     if (moment->x)
-        witness_choose(options, sensor->link_count, sensor->member->min_support);
+        witness_choose(options, sensor->link_count, sensor->member->min_support, was_outlier);
     /* Raising comes first: it may make a multicast, in which other flags can then be lowered. */
     for (int raising = 1; raising >= 0; raising--)
         for (uint32_t i = 0; i < sensor->link_count; i++)

@@ -1,16 +1,22 @@
+/* A sensor agrees if `needed` neighbors are similar, and disagrees if all but `needed` - 1 are not. Either
+ * way it watches just that many links, those furthest from changing color. */
 #include "daemon/monitor/witness.h"
 
 #include <math.h>
 
-/* A link that is not watched yet must promise this many times the margin to be worth the change. */
-#define SWAP_FACTOR 3.0
+/* A link that is not watched yet counts for this much of its margin. By multicast a change is free, but rests
+ * on an estimate. By unicast it costs a message, and the estimate may be hours old. */
+#define NEW_BY_MULTICAST 0.5
+#define NEW_BY_UNICAST 0.03
 
-static double promise(const WitnessOption *option)
-{
-    if (option->margin <= 0 || option->wanted || option->given)
-        return option->margin;
-    return option->margin / SWAP_FACTOR;
-}
+/* A reading is worth a message in an answer if it multiplies the pair's slack by this. */
+#define REPLY_GAIN 6.0
+
+typedef struct {
+    const WitnessOption *options;
+    uint32_t count, needed;
+    bool chosen[MAX_NEIGHBORS];
+} Choice;
 
 /* Whether a link will count as support once it is watched, or might. */
 static bool may_support(const WitnessOption *option)
@@ -20,30 +26,75 @@ static bool may_support(const WitnessOption *option)
     return option->margin > 0 || !option->multicast;
 }
 
-void witness_choose(WitnessOption *options, uint32_t count, uint32_t needed)
+static bool may_agree(const Choice *choice)
 {
-    bool chosen[MAX_NEIGHBORS] = {false};
-    uint32_t found = 0;
-    for (; found < needed; found++) {
-        uint32_t best = count;
-        for (uint32_t i = 0; i < count; i++)
-            if (!chosen[i] && options[i].color != COLOR_MISSING && may_support(&options[i]) &&
-                (best == count || promise(&options[i]) > promise(&options[best])))
-                best = i;
-        if (best == count)
-            break;
-        chosen[best] = true;
+    uint32_t against = 0, hopes = 0;
+    for (uint32_t i = 0; i < choice->count; i++) {
+        against += choice->options[i].color == COLOR_DISSIMILAR || choice->options[i].color == COLOR_VOID;
+        hopes += may_support(&choice->options[i]);
     }
+    return against + choice->needed <= choice->count && hopes >= choice->needed;
+}
+
+static double merit(const WitnessOption *option, bool similar)
+{
+    double margin = similar ? option->margin : -option->margin;
+    if (margin <= 0 || option->color != COLOR_OPEN)
+        return margin;
+    return margin * (option->multicast ? NEW_BY_MULTICAST : NEW_BY_UNICAST);
+}
+
+/* Chooses the best link that is left, to be similar or not to be. NULL if none is. */
+static const WitnessOption *choose_next(Choice *choice, bool similar)
+{
+    const WitnessOption *best = NULL;
+    for (uint32_t i = 0; i < choice->count; i++) {
+        const WitnessOption *option = &choice->options[i];
+        if (choice->chosen[i] || option->color == COLOR_MISSING || (similar && !may_support(option)))
+            continue;
+        if (!best || merit(option, similar) > merit(best, similar))
+            best = option;
+    }
+    if (best)
+        choice->chosen[best - choice->options] = true;
+    return best;
+}
+
+static void prove_agreement(Choice *choice)
+{
+    for (uint32_t found = 0; found < choice->needed; found++)
+        choose_next(choice, true);
+}
+
+/* A sensor that seems to have just left its neighbors watches them all: often they have moved with it. */
+static void prove_disagreement(Choice *choice, bool was_outlier)
+{
+    uint32_t against = 0, usable = 0;
+    while (!was_outlier || against + choice->needed <= choice->count || usable < choice->needed) {
+        const WitnessOption *option = choose_next(choice, false);
+        if (!option)
+            return;
+        against += option->color != COLOR_SIMILAR;
+        usable += option->margin > -INFINITY;
+    }
+}
+
+void witness_choose(WitnessOption *options, uint32_t count, uint32_t needed, bool was_outlier)
+{
+    Choice choice = {options, count, needed};
+    if (may_agree(&choice))
+        prove_agreement(&choice);
+    else
+        prove_disagreement(&choice, was_outlier);
     for (uint32_t i = 0; i < count; i++) {
         WitnessOption *option = &options[i];
-        bool useful = chosen[i] || found < needed || option->age < 0;
         if (option->announcing || !option->given)
-            option->wanted = useful;
+            option->wanted = choice.chosen[i] || option->age < 0;
     }
 }
 
 bool witness_reply_helps(const Geometry *geometry, const References *references, const double *x)
 {
     double slack = fabs(geometry_margin(geometry, references->own, references->other));
-    return fabs(fabs(geometry_margin(geometry, x, references->other)) - slack) > slack / 4;
+    return fabs(geometry_margin(geometry, x, references->other)) > REPLY_GAIN * slack;
 }

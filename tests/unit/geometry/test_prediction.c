@@ -38,9 +38,7 @@ START_TEST(both_ends_get_the_same_sound_references_from_any_trend)
 
         size_t size = geometry.dimensions * sizeof(double);
         wrong += memcmp(at_a.own, at_b.other, size) != 0 || memcmp(at_a.other, at_b.own, size) != 0;
-        wrong += !(at_a.share > 0 && at_b.share > 0 && fabs(at_a.share + at_b.share - 1) < 1e-15);
         wrong += (a.forecast.age == 0 || !predict) && memcmp(at_a.own, a.vector, size) != 0;
-        wrong += !predict && at_a.share != 0.5;
         wrong += !geometry_defined(&geometry, at_a.own);
         wrong += !isfinite(geometry_margin(&geometry, at_a.own, at_a.other));
     }
@@ -87,8 +85,46 @@ START_TEST(a_ramp_is_followed_and_a_constant_kept)
         constant[t] = 20.1;
     }
     ck_assert(forecast_from(ramp, 1).own[0] == 0);
-    ck_assert_double_eq_tol(forecast_from(ramp, 5).own[1], 5, 1);
+    ck_assert_double_eq_tol(forecast_from(ramp, 20).own[1], 20, 4);
     ck_assert(forecast_from(constant, 1000).own[1] == 20.1);
+}
+END_TEST
+
+START_TEST(noise_is_predicted_by_its_level)
+{
+    Random random = {1};
+    double from_reading = 0, from_reference = 0, noise[TREND_LOOKBACK];
+    for (int trial = 0; trial < 200; trial++) {
+        for (int t = 0; t < TREND_LOOKBACK; t++)
+            noise[t] = random_normal(&random);
+        from_reading += fabs(noise[TREND_LOOKBACK - 1]);
+        from_reference += fabs(forecast_from(noise, 5).own[1]);
+    }
+    ck_assert_double_lt(from_reference, from_reading / 2);
+}
+END_TEST
+
+START_TEST(both_ends_follow_the_later_slope_of_each_quantity)
+{
+    Geometry geometry = geometry_with((Measure){MEASURE_L1}, 1, 1, 2);
+    Forecast older = {(double[]){10, 50}, (float[]){-1, 0, 0, 7}, 12};
+    Forecast newer = {(double[]){20, 60}, (float[]){1, 2, 0, 0}, 11};
+    References references;
+    prediction_references(&geometry, true, &older, &newer, &references);
+    ck_assert(references.own[0] == 20 && references.own[1] == 77);
+    ck_assert(references.other[0] == 30 && references.other[1] == 80);
+}
+END_TEST
+
+START_TEST(a_window_slides_until_it_has_no_correlation)
+{
+    Geometry geometry = geometry_with((Measure){MEASURE_CORRELATION}, 0.5, 3, 1);
+    Forecast recent = {(double[]){1, 5, 2}, (float[TREND_TERMS]){0}, 1}, old = recent;
+    old.age = 2;
+    References references;
+    prediction_references(&geometry, true, &recent, &old, &references);
+    ck_assert(references.own[0] == 5 && references.own[1] == 2 && references.own[2] == 2);
+    ck_assert(references.other[0] == 1 && references.other[1] == 5 && references.other[2] == 2);
 }
 END_TEST
 
@@ -97,4 +133,7 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, both_ends_get_the_same_sound_references_from_any_trend, 0, SAMPLE_MEASURES);
     tcase_add_loop_test(tests, any_readings_give_a_finite_trend, 0, SAMPLE_MEASURES);
     tcase_add_test(tests, a_ramp_is_followed_and_a_constant_kept);
+    tcase_add_test(tests, noise_is_predicted_by_its_level);
+    tcase_add_test(tests, both_ends_follow_the_later_slope_of_each_quantity);
+    tcase_add_test(tests, a_window_slides_until_it_has_no_correlation);
 }

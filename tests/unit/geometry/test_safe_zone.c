@@ -10,7 +10,7 @@ enum {
 
 static References swapped(const References *references)
 {
-    References other = {.share = 1 - references->share};
+    References other;
     memcpy(other.own, references->other, sizeof other.own);
     memcpy(other.other, references->own, sizeof other.other);
     return other;
@@ -42,7 +42,7 @@ START_TEST(points_in_both_zones_keep_the_color)
     for (int trial = 0; trial < 1000; trial++) {
         double scale = sample_scale(&random);
         Geometry geometry = sample_geometry(&random, sample_measures[_i / SHAPES], scale);
-        References near = {.share = (1 + random_below(&random, 63)) / 64.0};
+        References near = {0};
         sample_vector(&random, &geometry, scale, near.own);
         sample_vector(&random, &geometry, scale, near.other);
         References far = swapped(&near);
@@ -71,15 +71,15 @@ static const struct {
     double threshold;
     References references;
 } ties[] = {
-    {MEASURE_LINF, 2, {{22.1, 22.1, 22.1}, {20.1, 20.1, 20.1}, 0.5}},
-    {MEASURE_L1, 3, {{1e9, 1e9, 1e9}, {1e9 + 1, 1e9 + 1, 1e9 + 1}, 0.0625}},
-    {MEASURE_L2, 0, {{7, 7, 7}, {7, 7, 7}, 0.5}},
-    {MEASURE_COSINE, 1, {{1, 2, 3}, {2, 4, 6}, 0.5}},
-    {MEASURE_COSINE, 0, {{1, 0, 0}, {0, 1, 0}, 0.0625}},
-    {MEASURE_COSINE, -1, {{1, 0, 0}, {-1, 0, 0}, 0.5}},
-    {MEASURE_CORRELATION, 0.5, {{1, 1, 2}, {3, 4, 4}, 0.5}},
-    {MEASURE_JACCARD, 1, {{4, 4, 4}, {4, 4, 4}, 0.5}},
-    {MEASURE_JACCARD, 0.8, {{0, 0, 0}, {0, 0, 0}, 0.5}},
+    {MEASURE_LINF, 2, {{22.1, 22.1, 22.1}, {20.1, 20.1, 20.1}}},
+    {MEASURE_L1, 3, {{1e9, 1e9, 1e9}, {1e9 + 1, 1e9 + 1, 1e9 + 1}}},
+    {MEASURE_L2, 0, {{7, 7, 7}, {7, 7, 7}}},
+    {MEASURE_COSINE, 1, {{1, 2, 3}, {2, 4, 6}}},
+    {MEASURE_COSINE, 0, {{1, 0, 0}, {0, 1, 0}}},
+    {MEASURE_COSINE, -1, {{1, 0, 0}, {-1, 0, 0}}},
+    {MEASURE_CORRELATION, 0.5, {{1, 1, 2}, {3, 4, 4}}},
+    {MEASURE_JACCARD, 1, {{4, 4, 4}, {4, 4, 4}}},
+    {MEASURE_JACCARD, 0.8, {{0, 0, 0}, {0, 0, 0}}},
 };
 
 START_TEST(a_constant_tie_stays_silent)
@@ -95,7 +95,7 @@ END_TEST
 START_TEST(references_at_the_edge_of_the_tolerance_have_no_zone)
 {
     Geometry geometry = geometry_with((Measure){MEASURE_LK, 2.5}, 1, 2, 1);
-    References references = {{1 + 1e-9, 0}, {0, 0}, 0.5};
+    References references = {{1 + 1e-9, 0}, {0, 0}};
     ck_assert(!safe_zone_holds(&geometry, ZONE_WIDE, &references, (double[]){0.9, 0}));
     ck_assert(!safe_zone_same_color(&geometry, &references, (double[]){0.9, 0}));
 }
@@ -104,7 +104,7 @@ END_TEST
 START_TEST(each_shape_is_wider_than_the_last)
 {
     Geometry geometry = geometry_with((Measure){MEASURE_L2}, 5, 2, 1);
-    References similar = {{4, 0}, {0, 0}, 0.5}, dissimilar = {{6, 0}, {0, 0}, 0.5};
+    References similar = {{4, 0}, {0, 0}}, dissimilar = {{6, 0}, {0, 0}};
     double across[] = {2, 2.4}, sideways[] = {6, 50};
     ck_assert(!safe_zone_holds(&geometry, ZONE_BALL, &similar, across));
     ck_assert(safe_zone_holds(&geometry, ZONE_CONVEX_BALL, &similar, across));
@@ -116,7 +116,7 @@ END_TEST
 START_TEST(an_end_that_has_heard_the_other_gets_all_the_slack)
 {
     Geometry geometry = geometry_with((Measure){MEASURE_LINF}, 2, 1, 1);
-    References references = {{1}, {0}, 0.5};
+    References references = {{1}, {0}};
     ck_assert(!safe_zone_holds(&geometry, ZONE_WIDE, &references, (double[]){1.9}));
     ck_assert(safe_zone_same_color(&geometry, &references, (double[]){1.9}));
     ck_assert(!safe_zone_same_color(&geometry, &references, (double[]){2.1}));
