@@ -9,9 +9,13 @@
 #include "cli/operate/node_view.h"
 #include "cli/operate/status_text.h"
 #include "common/base/memory.h"
+#include "common/io/clock.h"
+#include "coordinator/desk/forms.h"
 
 enum {
     WATCH_PERIOD_S = 1,
+    SURVEY_POLL_US = 200000,
+    SURVEY_PATIENCE_MS = 2 * MINUTE_MS,
 };
 
 static const char usage[] =
@@ -20,10 +24,11 @@ static const char usage[] =
     "  --json            One JSON object\n"
     "  --watch           Again every second, until interrupted\n"
     "  --node NAME       Ask this node itself; works while the coordinator is down\n"
+    "  --survey          First have the fleet gossip over fresh readings, and wait for that picture\n"
     "  --token           Print the token for the dashboard and the API, and nothing else\n";
 
 typedef struct {
-    const char *json, *watch, *node, *token;
+    const char *json, *watch, *node, *survey, *token;
 } Flags;
 
 static bool show_node(Call *call, const Flags *flags, FILE *out, Error *error)
@@ -106,6 +111,26 @@ static bool watch(Call *call, const Flags *flags, Error *error)
     return true;
 }
 
+static bool await_survey(Call *call, Error *error)
+{
+    json_t *request = call_json(call, "POST", "/api/survey", NULL, error);
+    if (!request)
+        return false;
+    int64_t sampled_ms = field_integer(request, "generation") * call->fleet->epoch_ms;
+    json_decref(request);
+    fputs("Waiting for the next readings, and for the nodes to gossip about them\n", stderr);
+    int64_t limit_ms = clock_elapsed_ms() + 3 * call->fleet->epoch_ms + SURVEY_PATIENCE_MS;
+    for (; clock_elapsed_ms() < limit_ms; usleep(SURVEY_POLL_US)) {
+        json_t *found = call_json(call, "GET", "/api/pictures", json_pack("{si}", "limit", 1), error);
+        bool arrived =
+            field_integer(json_array_get(json_object_get(found, "pictures"), 0), "sampled_ms") >= sampled_ms;
+        json_decref(found);
+        if (!found || arrived)
+            return arrived;
+    }
+    return error_set(error, ERROR_SYSTEM, "no picture came; see whether the nodes are reachable");
+}
+
 static bool run(Call *call, void *context, Error *error)
 {
     const Flags *flags = context;
@@ -116,6 +141,8 @@ static bool run(Call *call, void *context, Error *error)
     if (flags->token)
         return puts(call->tokens.texts[0]) != EOF ||
                error_set(error, ERROR_SYSTEM, "cannot write the output");
+    if (flags->survey && !await_survey(call, error))
+        return false;
     return flags->watch ? watch(call, flags, error) : show(call, flags, stdout, error);
 }
 
@@ -126,6 +153,7 @@ int command_status(int argc, char **argv)
                          {{"json", false, &flags.json},
                           {"watch", false, &flags.watch},
                           {"node", true, &flags.node},
+                          {"survey", false, &flags.survey},
                           {"token", false, &flags.token}}};
     return call_main(argc, argv, &syntax, run, &flags);
 }

@@ -157,12 +157,13 @@ static void print_traffic(const View *view)
 
 static void print_survey(const View *view)
 {
-    const json_t *survey = json_object_get(view->status, "survey"),
+    const json_t *survey = json_object_get(view->status, "gossip"),
                  *findings = json_object_get(survey, "findings");
     if (!json_is_object(survey))
         return;
     fputc('\n', view->out);
-    print_line(view->out, "At %s, %s", clock_text(view, survey, "time_ms").text, field_text(survey, "text"));
+    print_line(view->out, "At %s, %s", clock_text(view, survey, "sampled_ms").text,
+               field_text(survey, "text"));
     for (size_t i = 0; i < json_array_size(findings); i++)
         print_line(view->out, "  %s", field_text(json_array_get(findings, i), "text"));
 }

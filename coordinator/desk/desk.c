@@ -71,14 +71,21 @@ void desk_close(Desk *desk)
 
 static void restore_subject(Desk *desk, uint32_t subject)
 {
+    int64_t epoch_ms = desk->fleet->epoch_ms;
     int64_t lookback_ms = incidents_lookback_ms(desk->fleet, desk->fleet->subjects[subject].monitor);
-    Timeline timeline = store_recent_timeline(desk->store, subject, lookback_ms, desk->now_ms);
-    uint32_t last_confirmed = timeline_find(&timeline, timeline_first_open(&timeline) - 1);
+    Epoch needed = coordinator_oldest_needed(desk->core, desk->now_ms / epoch_ms);
+    Timeline timeline = store_recent_timeline(desk->store, subject, lookback_ms, needed, desk->now_ms);
+    Epoch last_confirmed = timeline_first_open(&timeline) - 1;
+    incidents_change(desk->casebook.incidents,
+                     &(Change){subject, EPOCH_DAWN, EPOCH_NEVER,
+                               .is = {.reason = REASON_NO_RECORD, .certainty = CERTAINTY_CONFIRMED}});
     for (uint32_t i = 0; i < timeline.count; i++) {
         const Run *run = &timeline.runs[i];
-        incidents_change(desk->casebook.incidents,
-                         &(Change){subject, run->first, EPOCH_NEVER, .is = run->verdict});
-        if (i >= last_confirmed)
+        Epoch last = timeline_run_last(&timeline, i);
+        if (last >= last_confirmed - lookback_ms / epoch_ms)
+            incidents_change(desk->casebook.incidents,
+                             &(Change){subject, run->first, last, .is = run->verdict});
+        if (last >= earlier(last_confirmed, needed))
             coordinator_restore(desk->core, subject, run->first, &run->verdict);
     }
     verdict_log_restore(desk->lines, subject, timeline.runs[timeline.count - 1].first);
@@ -101,6 +108,8 @@ bool desk_start(Desk *desk, int64_t now_ms, const BootSeed *seed, const Shell *s
     desk->last_values = memory_new(fleet->subject_count, sizeof *desk->last_values);
     database_run(desk->database, "BEGIN", NULL);
     casebook_open(&desk->casebook, fleet, desk->database, desk->store, desk->core, now_ms);
+    desk->gallery = (Gallery){fleet, desk->log, desk->store, desk->core};
+    gallery_open(&desk->gallery, desk->database, now_ms);
     for (uint32_t subject = 0; subject < fleet->subject_count; subject++)
         restore_subject(desk, subject);
     database_run(desk->database, "COMMIT", NULL);
@@ -144,6 +153,7 @@ void desk_stop(Desk *desk)
         commit(desk);
     store_discard(desk->store);
     casebook_close(&desk->casebook);
+    gallery_close(&desk->gallery);
     ledger_free(desk->ledger);
     verdict_log_free(desk->lines);
     coordinator_free(desk->core);

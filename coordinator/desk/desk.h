@@ -2,6 +2,7 @@
 #pragma once
 
 #include "coordinator/desk/casebook.h"
+#include "coordinator/desk/gallery.h"
 #include "coordinator/desk/ledger.h"
 #include "coordinator/desk/verdict_log.h"
 
@@ -25,6 +26,7 @@ typedef struct {
     /* From desk_start to desk_stop. */
     Coordinator *core;
     Casebook casebook;
+    Gallery gallery;
     Ledger *ledger;
     VerdictLog *lines;
     Evidence *last_values;            /* for each subject, the latest evidence of a usable reading */

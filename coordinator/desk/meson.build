@@ -1,1 +1,11 @@
-coordinator_sources += files('casebook.c', 'desk.c', 'forms.c', 'ledger.c', 'mutes.c', 'outlook.c', 'status.c', 'verdict_log.c')
+coordinator_sources += files(
+  'casebook.c',
+  'desk.c',
+  'forms.c',
+  'gallery.c',
+  'ledger.c',
+  'mutes.c',
+  'outlook.c',
+  'status.c',
+  'verdict_log.c',
+)

@@ -142,6 +142,7 @@ static void put_row(json_t *form, const Desk *desk, const OutlookRow *row)
     bool judged = judgment->state == STATE_AGREES || judgment->state == STATE_DISAGREES;
     uint32_t support = evidence ? evidence->similar : row->similar;
     put(form, "monitor", json_string(monitor->name));
+    put(form, "subject", monitor->pairs ? NULL : json_integer(row->subject));
     put_values(form, desk, row);
     put(form, "support", judged ? json_integer(support) : NULL);
     put(form, "needed", json_integer(monitor->members[row->member].min_support));

@@ -89,10 +89,10 @@ static json_t *pairs_json(const Desk *desk)
             continue;
         Judgment judgment = subject_judgment(desk, subject);
         json_t *pair = subject_json(desk->fleet, subject);
-        json_object_update_new(pair,
-                               json_pack("{ss ss so?}", "state", state_name(judgment.state, true), "reason",
-                                         judgment.reason, "confirmed_epoch",
-                                         judgment.confirmed_any ? json_integer(judgment.confirmed) : NULL));
+        json_object_update_new(
+            pair, json_pack("{si ss ss so?}", "subject", subject, "state", state_name(judgment.state, true),
+                            "reason", judgment.reason, "confirmed_epoch",
+                            judgment.confirmed_any ? json_integer(judgment.confirmed) : NULL));
         json_array_append_new(pairs, pair);
     }
     return pairs;
@@ -111,6 +111,7 @@ json_t *status_json(Desk *desk)
     json_object_set_new(status, "pairs", pairs_json(desk));
     json_object_set_new(status, "nodes", nodes_json(desk));
     json_object_set_new(status, "mutes", mutes_json(&desk->casebook.mutes, desk->now_ms));
+    json_object_set(status, "gossip", desk->gallery.latest ? desk->gallery.latest : json_null());
     json_object_set_new(status, "traffic", ledger_json(desk->ledger, desk->core, desk->now_ms));
     json_object_set_new(status, "own_traffic", traffic_to_json(coordinator_traffic(desk->core)));
     return status;
@@ -122,8 +123,7 @@ static json_t *member_json(const Fleet *fleet, const FleetMember *member)
     json_t *neighbors = json_array();
     for (uint32_t i = 0; i < member->neighbor_count; i++)
         json_array_append_new(neighbors, json_integer(member->neighbors[i]));
-    return json_pack("{ss si so so?}", "name", sensor->name, "first_subject", member->first_subject,
-                     "neighbors", neighbors, "position",
+    return json_pack("{ss so so?}", "name", sensor->name, "neighbors", neighbors, "position",
                      sensor->has_position ? json_pack("[ff]", sensor->position[0], sensor->position[1])
                                           : NULL);
 }
@@ -141,5 +141,5 @@ json_t *layout_json(const Fleet *fleet)
                                         "measure", measure_format(monitor->measure).text, "threshold",
                                         monitor->threshold, "window", monitor->window, "members", members));
     }
-    return json_pack("{so}", "monitors", monitors);
+    return json_pack("{so sb}", "monitors", monitors, "gossip", fleet->gossip.enabled);
 }

@@ -58,6 +58,7 @@ static json_t *get_incidents(const Api *api, const HttpRequest *request, Error *
 {
     HistoryFilter filter = HISTORY_EVERYTHING;
     filter.name = http_argument(request, "sensor");
+    filter.closed_only = http_argument(request, "closed") != NULL;
     if (!time_argument(request, "from", &filter.first_ms, error) ||
         !time_argument(request, "to", &filter.last_ms, error) ||
         !count_argument(request, "before", INT64_C(1) << 53, &filter.before_id, error) ||
@@ -96,6 +97,27 @@ static json_t *get_strips(const Api *api, const HttpRequest *request, Error *err
         !count_argument(request, "cells", MAX_STRIP_CELLS, &cells, error))
         return NULL;
     return strips_json(api->desk, http_argument(request, "subjects"), span, cells, error);
+}
+
+static json_t *get_pictures(const Api *api, const HttpRequest *request, Error *error)
+{
+    Span span;
+    int64_t limit = 100;
+    if (!read_span(api, request, &span, error) ||
+        !count_argument(request, "limit", HISTORY_PAGE, &limit, error))
+        return NULL;
+    json_t *pictures = gallery_find(api->desk->database, span.first_ms, span.last_ms, limit);
+    return database_checked(api->desk->database, json_pack("{so}", "pictures", pictures), error);
+}
+
+static json_t *post_survey(const Api *api, const HttpRequest *request, Error *error)
+{
+    (void)request;
+    if (api->desk->fleet->gossip.enabled)
+        return json_pack("{sI}", "generation",
+                         survey_request(coordinator_survey(api->desk->core), api->desk->now_ms));
+    error_set(error, ERROR_INPUT, "gossip is off in the fleet file");
+    return NULL;
 }
 
 static json_t *post_mute(const Api *api, const HttpRequest *request, Error *error)
@@ -150,7 +172,8 @@ static const Route routes[] = {
     {"/api/incidents", false, get_incidents},   {"/api/timelines", false, get_timelines},
     {"/api/strips", false, get_strips},         {"/api/traffic", false, get_traffic},
     {"/api/alerts", false, get_alerts},         {"/api/mute", true, post_mute},
-    {"/api/test-alert", true, post_test_alert},
+    {"/api/test-alert", true, post_test_alert}, {"/api/pictures", false, get_pictures},
+    {"/api/survey", true, post_survey},
 };
 
 static HttpReply follow(const Api *api, const Route *route, const HttpRequest *request)

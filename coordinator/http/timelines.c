@@ -3,14 +3,6 @@
 #include "coordinator/desk/forms.h"
 #include "coordinator/desk/outlook.h"
 
-static json_t *checked(Desk *desk, json_t *form, Error *error)
-{
-    if (database_check(desk->database, error) && form)
-        return form;
-    json_decref(form);
-    return NULL;
-}
-
 static json_t *runs_json(const Timeline *timeline, Span span, bool pair)
 {
     json_t *runs = json_array();
@@ -54,10 +46,10 @@ json_t *timelines_json(Desk *desk, const char *sensor, Span span, Error *error)
         timeline_free(&timeline);
     }
     if (run_count <= MAX_TIMELINE_RUNS)
-        return checked(desk, json_pack("{so}", "timelines", timelines), error);
+        return database_checked(desk->database, json_pack("{so}", "timelines", timelines), error);
     json_decref(timelines);
     error_set(error, ERROR_INPUT, "there are more than %d runs; ask for a shorter time", MAX_TIMELINE_RUNS);
-    return checked(desk, NULL, error);
+    return database_checked(desk->database, NULL, error);
 }
 
 static char cell_letter(const Timeline *timeline, int64_t first_ms, int64_t last_ms)
@@ -98,14 +90,14 @@ json_t *strips_json(Desk *desk, const char *subjects, Span span, int64_t cells, 
             error_set(error, ERROR_INPUT, "'subjects' must list at most %d numbers from the layout",
                       MAX_STRIPS);
             json_decref(strips);
-            return checked(desk, NULL, error);
+            return database_checked(desk->database, NULL, error);
         }
         snprintf(key, sizeof key, "%lu", subject);
         if (!json_object_get(strips, key))
             json_object_set_new(strips, key, strip_json(desk, (uint32_t)subject, span, cells));
         at = end + (*end == ',');
     }
-    return checked(
-        desk, json_pack("{sI sI so}", "first_ms", span.first_ms, "last_ms", span.last_ms, "strips", strips),
-        error);
+    return database_checked(
+        desk->database,
+        json_pack("{sI sI so}", "first_ms", span.first_ms, "last_ms", span.last_ms, "strips", strips), error);
 }

@@ -11,6 +11,7 @@ enum {
 typedef struct {
     Epoch resume;   /* earlier epochs cannot raise the next incident, or close the open one */
     Incident *open; /* or NULL */
+    Epoch closed;   /* when the last one was, or 0 */
     bool upheld;    /* no revision can withdraw the open one */
 } Track;
 
@@ -68,11 +69,12 @@ static Evidence evidence_at(const Incidents *incidents, uint32_t subject, Epoch 
 }
 
 /* A sensor that was caught while there were others is still the suspect when only two are left. */
-static bool dispute_has_suspect(const Incidents *incidents, uint32_t subject, uint32_t rival)
+static bool dispute_has_suspect(const Incidents *incidents, uint32_t subject, uint32_t rival, Epoch epoch)
 {
-    return incidents_find(incidents, subject, INCIDENT_DISAGREES) ||
-           incidents_find(incidents, monitor_of(incidents, subject)->members[rival].first_subject,
-                          INCIDENT_DISAGREES);
+    uint32_t other = monitor_of(incidents, subject)->members[rival].first_subject;
+    const Track *ours = &incidents->cases[subject].tracks[INCIDENT_DISAGREES];
+    const Track *theirs = &incidents->cases[other].tracks[INCIDENT_DISAGREES];
+    return ours->open || theirs->open || later(ours->closed, theirs->closed) > epoch;
 }
 
 static Held find_raise(const Incidents *incidents, const Signs *signs, Epoch first)
@@ -94,7 +96,8 @@ static Epoch step_quiet(Incidents *incidents, const Signs *signs)
 
     Stretch stretch = signs_from(signs, held.met);
     track->resume = held.met + 1;
-    if (signs->kind == INCIDENT_DISPUTE && dispute_has_suspect(incidents, signs->subject, stretch.rival))
+    if (signs->kind == INCIDENT_DISPUTE &&
+        dispute_has_suspect(incidents, signs->subject, stretch.rival, held.met))
         return incidents->now;
     track->upheld = false;
     track->open = memory_new(1, sizeof *track->open);
@@ -122,7 +125,7 @@ static Epoch close_incident(Incidents *incidents, Track *track, Standing standin
     track->open->closed_ms = closed * incidents->fleet->epoch_ms;
     tell(incidents, NEWS_CLOSED, track->open);
     free(track->open);
-    *track = (Track){.resume = closed + 1};
+    *track = (Track){.resume = closed + 1, .closed = closed};
     return incidents->now;
 }
 
@@ -322,7 +325,7 @@ void incidents_restore(Incidents *incidents, const Incident *incident, Epoch now
     int64_t done_ms = incident_open(incident) ? incident->raised_ms : incident->closed_ms;
     Epoch done = done_ms / incidents->fleet->epoch_ms;
     /* One from a clock that was ahead must not hold up the next, nor be judged by epochs yet to come. */
-    *track = (Track){.resume = earlier(done, now) + 1, .upheld = done > now};
+    *track = (Track){.resume = earlier(done, now) + 1, .closed = earlier(done, now), .upheld = done > now};
     if (incident_open(incident)) {
         track->open = memory_new(1, sizeof *track->open);
         *track->open = *incident;

@@ -147,6 +147,14 @@ bool database_check(Database *database, Error *error)
     return false;
 }
 
+json_t *database_checked(Database *database, json_t *answer, Error *error)
+{
+    if (database_check(database, error))
+        return answer;
+    json_decref(answer);
+    return NULL;
+}
+
 static bool execute(Database *database, const char *script, Error *error)
 {
     if (sqlite3_exec(database->handle, script, NULL, NULL, NULL) != SQLITE_OK)

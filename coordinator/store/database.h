@@ -26,3 +26,5 @@ json_t *database_documents(Database *database, const char *sql, json_t *values);
 
 /* Ends a series of statements. If one failed, it rolls back any transaction and says why. */
 bool database_check(Database *database, Error *error);
+/* The same for a series that made an answer: it is passed on, or dropped for NULL. */
+json_t *database_checked(Database *database, json_t *answer, Error *error);

@@ -13,6 +13,7 @@ typedef struct {
     int64_t first_ms, last_ms; /* incidents that were going on at some time in between */
     int64_t before_id;         /* for the next page */
     int64_t limit;             /* at most HISTORY_PAGE */
+    bool closed_only;
 } HistoryFilter;
 
 #define HISTORY_EVERYTHING ((HistoryFilter){NULL, 0, TIME_NEVER, INT64_MAX, HISTORY_PAGE})

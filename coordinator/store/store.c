@@ -123,12 +123,14 @@ static void reopen_end(Timeline *timeline, Epoch now)
     timeline_set(timeline, first, EPOCH_NEVER, &(Verdict){.reason = REASON_NO_RECORD});
 }
 
-Timeline store_recent_timeline(Store *store, uint32_t subject, int64_t lookback_ms, int64_t now_ms)
+Timeline store_recent_timeline(Store *store, uint32_t subject, int64_t lookback_ms, Epoch needed,
+                               int64_t now_ms)
 {
     const Fleet *fleet = store->fleet;
     int64_t open_ms = runs_first_open_ms(store->database, store->subjects[subject].row, now_ms);
-    Timeline stored = store_timeline_ms(store, subject, open_ms - lookback_ms - 1,
-                                        now_ms + fleet->max_clock_skew_ms + fleet->epoch_ms);
+    Timeline stored = store_timeline_ms(
+        store, subject, earlier(open_ms - lookback_ms - 1, later(0, needed) * fleet->epoch_ms),
+        now_ms + fleet->max_clock_skew_ms + fleet->epoch_ms);
     Timeline timeline;
     timeline_start(&timeline, EPOCH_DAWN, &stored.runs[0].verdict);
     if (stored.count > 1 && stored.runs[1].first < open_ms)

@@ -15,9 +15,11 @@ const char *store_identity(const Store *store);
 /* What the tables call the subject; above 0. */
 int64_t store_row(const Store *store, uint32_t subject);
 
-/* The subject's timeline in epochs, from `lookback_ms` before its first provisional epoch. It ends in a
- * provisional run that holds `now_ms`, even if a clock that was ahead has confirmed later times. */
-Timeline store_recent_timeline(Store *store, uint32_t subject, int64_t lookback_ms, int64_t now_ms);
+/* The subject's timeline in epochs, from `lookback_ms` before its first provisional epoch, or from `needed`
+ * if that is earlier. It ends in a provisional run that holds `now_ms`, even if a clock that was ahead has
+ * confirmed later times. */
+Timeline store_recent_timeline(Store *store, uint32_t subject, int64_t lookback_ms, Epoch needed,
+                               int64_t now_ms);
 /* The runs that touch a time range, in milliseconds. */
 Timeline store_timeline_ms(Store *store, uint32_t subject, int64_t first_ms, int64_t last_ms);
 /* The last that was stored; NULL if none was. The caller takes it over. */
