@@ -33,6 +33,8 @@ static double weighted_median(Weighted *items, uint32_t count)
             items[kept] = items[i];
             kept += side * items[kept].value > side * pivot;
         }
+        if (kept == 0) /* by rounding in the sums */
+            return pivot;
         count = kept;
     }
 }

@@ -1,1 +1,5 @@
-unit_tests += files()
+unit_tests += files(
+  'test_generations.c',
+  'test_mixture.c',
+  'test_picture.c',
+)
