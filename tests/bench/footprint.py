@@ -78,7 +78,7 @@ def measure_quiet_epochs(cluster: Cluster, epoch_ms: int = 50, epochs: int = 200
                    check=True)
     host = Host(cluster)
     host.firewall(leaving="meta l4proto udp counter;")
-    write(cluster, small_fleet(NINE, epoch=f"{epoch_ms}ms", heartbeat=1000, gossip="off"))
+    write(cluster, small_fleet(NINE, epoch=f"{epoch_ms}ms", heartbeat=20000, history=80000))
     cluster.coordinator(prefix=host.prefix)
     for name in NINE[1:]:
         cluster.node(name, prefix=host.prefix)

@@ -33,18 +33,17 @@ def nat_before(fleet: Settings, idle_s: float) -> Nat:
 def test_an_alert_passes_a_forgetful_nat_once(cluster: Cluster) -> None:
     fleet = small_fleet(heartbeat=16)
     alerts, reading = cluster.write("alerts", ""), cluster.write("reading", "20\n")
-    fleet["coordinator"]["alert"] = {"command": ["sh", "-c", f"echo alert >> '{alerts}'"]}
+    fleet["coordinator"]["alert"] = {"command": ["sh", "-c", f"grep -o disagrees | head -1 >> '{alerts}'"]}
     fleet["nodes"]["d"] = {"address": loopback(), "file": str(reading)}
     with nat_before(fleet, idle_s=0.2) as nat:
         coordinator, _ = start_behind(cluster, nat, fleet)
         wait_agreement(cluster)
-        alerts.write_text("")
         wait_for(lambda: nat.forgotten >= 8, "the NAT to forget")
         cluster.write("reading", "30\n")
         wait_for(alerts.read_text, "the alert")
         forgotten = nat.forgotten
         wait_for(lambda: nat.forgotten >= forgotten + 4, "the NAT to forget again")
-        assert alerts.read_text() == "alert\n" and not coordinator.events("silent")
+        assert alerts.read_text() == "disagrees\n" and not coordinator.events("silent")
 
         nat.blocks_replies = True
         wait_for(lambda: node_status(cluster, "d").get("one_way"), "the one-way path")
