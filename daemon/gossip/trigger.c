@@ -26,8 +26,7 @@ void trigger_init(Trigger *trigger, const GossipPlan *plan, const Samples *sampl
         .paid_until = EPOCH_DAWN,
         .newcomer_delay = 1,
     };
-    for (size_t i = 0; i < samples_row_length(samples); i++)
-        trigger->levels[i] = NAN;
+    trigger_judged(trigger);
 }
 
 void trigger_free(Trigger *trigger)
@@ -117,4 +116,6 @@ void trigger_judged(Trigger *trigger)
 {
     for (uint32_t i = 0; i < trigger->samples->count; i++)
         trigger->watches[i] = (Watch){trigger->watches[i].introduced};
+    for (size_t i = 0; i < samples_row_length(trigger->samples); i++)
+        trigger->levels[i] = NAN;
 }

@@ -20,7 +20,7 @@ typedef struct {
     const GossipPlan *plan;
     const Samples *samples;
     Watch *watches;
-    double *levels; /* a row of slow averages */
+    double *levels; /* a row of slow averages since the last picture */
     Epoch last;     /* generation, or the first epoch */
     Epoch requested;
     Epoch last_change;
