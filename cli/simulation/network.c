@@ -5,10 +5,6 @@
 #include "common/base/bytes.h"
 #include "common/base/memory.h"
 
-enum {
-    LATENCY_MS = 1,
-};
-
 typedef struct {
     uint32_t from, size;
     uint8_t bytes[];
@@ -34,7 +30,7 @@ struct Network {
     NetworkHandlers handlers;
     Faults faults;
     Random random;
-    int64_t now_ms;
+    int64_t now_ms, latency_ms;
     Port *ports; /* the coordinator's is the last */
     Event *heap;
     size_t event_count, capacity;
@@ -105,7 +101,7 @@ Network *network_new(const Fleet *fleet, const Faults *faults, int64_t now_ms,
                      const NetworkHandlers *handlers)
 {
     Network *network = memory_new(1, sizeof *network);
-    *network = (Network){fleet, *handlers, *faults, {faults->seed}, now_ms};
+    *network = (Network){fleet, *handlers, *faults, {faults->seed}, now_ms, .latency_ms = 1};
     network->ports = memory_new(fleet->node_count + 1, sizeof(Port));
     for (uint32_t i = 0; i < fleet->node_count; i++) {
         network->ports[i] = (Port){network, i, TIME_NEVER};
@@ -136,7 +132,7 @@ static void carry(Network *network, uint32_t from, uint32_t to, const uint8_t *d
         Packet *packet = memory_resize(NULL, 1, sizeof *packet + size);
         *packet = (Packet){from, (uint32_t)size};
         memcpy(packet->bytes, datagram, size);
-        schedule(network, network->now_ms + LATENCY_MS + delays_ms[i], to, packet);
+        schedule(network, network->now_ms + network->latency_ms + delays_ms[i], to, packet);
     }
 }
 
@@ -174,6 +170,11 @@ BootSeed network_boot_seed(Network *network)
 void network_set_faults(Network *network, const Faults *faults)
 {
     network->faults = *faults;
+}
+
+void network_set_latency(Network *network, int64_t latency_ms)
+{
+    network->latency_ms = latency_ms;
 }
 
 void network_set_alarm(Network *network, uint32_t party, int64_t time_ms)

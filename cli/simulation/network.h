@@ -29,6 +29,9 @@ BootSeed network_boot_seed(Network *network);
 /* For what is sent from now on. The seed is not used again. */
 void network_set_faults(Network *network, const Faults *faults);
 
+/* One way; 1 ms unless set. */
+void network_set_latency(Network *network, int64_t latency_ms);
+
 /* Replaces the party's alarm. TIME_NEVER clears it. */
 void network_set_alarm(Network *network, uint32_t party, int64_t time_ms);
 

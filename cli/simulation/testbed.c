@@ -162,6 +162,11 @@ void testbed_start(Testbed *testbed, uint32_t party, int64_t skew_ms)
     }
 }
 
+void testbed_set_fleet(Testbed *testbed, const Fleet *fleet)
+{
+    testbed->fleet = fleet;
+}
+
 void testbed_kill(Testbed *testbed, uint32_t party)
 {
     network_set_alarm(testbed->network, party, TIME_NEVER);

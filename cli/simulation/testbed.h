@@ -23,6 +23,8 @@ void testbed_free(Testbed *testbed);
 
 /* A new boot, whose clock is off by `skew_ms`. The coordinator is restored from the store. */
 void testbed_start(Testbed *testbed, uint32_t party, int64_t skew_ms);
+/* For the boots from now on: the same nodes and subjects, with other settings. */
+void testbed_set_fleet(Testbed *testbed, const Fleet *fleet);
 /* As by a crash, unless the node has left. */
 void testbed_kill(Testbed *testbed, uint32_t party);
 void testbed_leave(Testbed *testbed, uint32_t node);

@@ -103,6 +103,23 @@ static void forget_from(Coordinator *coordinator, uint32_t subject, Epoch first)
                       &(Verdict){STATE_UNKNOWN, REASON_NO_RECORD});
 }
 
+/* The node is alive and has a vote, but what it says of this subject cannot be read. */
+static void note_other_settings(Coordinator *coordinator, uint32_t subject, Epoch present)
+{
+    const Author *author = &coordinator->authors[subject_node(coordinator->fleet, subject)];
+    if (session_shares_monitor(author->session, coordinator->fleet->subjects[subject].monitor))
+        return;
+    Timeline *reported = &coordinator->records[subject].reported;
+    Epoch first =
+        later(timeline_first_open(reported),
+              author->session->settings ? author->session->first_epoch : coordinator->endpoint.first_epoch);
+    Verdict verdict = {STATE_UNKNOWN, REASON_SETTINGS_DIFFER};
+    timeline_set_open(reported, first, EPOCH_NEVER, &verdict);
+    verdict.certainty = CERTAINTY_UNLESS_RETURN;
+    timeline_set_open(reported, first, present, &verdict);
+    resolve_subject(coordinator, subject, first);
+}
+
 /* What earlier boots had not vouched for is lost. A wrong clock must not date this. */
 static void introduce(Coordinator *coordinator, int64_t now_ms, uint32_t node)
 {
@@ -114,6 +131,7 @@ static void introduce(Coordinator *coordinator, int64_t now_ms, uint32_t node)
         if (has_restarted)
             for_each_subject(coordinator, node, first, forget_from);
     }
+    for_each_subject(coordinator, node, now_ms / coordinator->fleet->epoch_ms, note_other_settings);
     author->introduced = true;
     author->gone = false;
     author->last = EPOCH_NEVER;
@@ -147,6 +165,18 @@ static void note_unanswered(Author *author, uint32_t unanswered)
     author->unanswered = unanswered;
 }
 
+static void catch_up_with(Coordinator *coordinator, int64_t now_ms, uint32_t node, const Wire__Report *report)
+{
+    Author *author = &coordinator->authors[node];
+    author->heard_ms = now_ms;
+    author->gone = false;
+    if (report->leaving)
+        author->last = (Epoch)report->epoch;
+    if (session_settings_differ(author->session, coordinator->fleet))
+        for_each_subject(coordinator, node, now_ms / coordinator->fleet->epoch_ms, note_other_settings);
+    set_reach(coordinator, node, report->leaving ? REACH_STOPPED : REACH_GOOD);
+}
+
 static void receive_report(Coordinator *coordinator, int64_t now_ms, const Inbound *inbound)
 {
     Session *session = inbound->session;
@@ -163,19 +193,20 @@ static void receive_report(Coordinator *coordinator, int64_t now_ms, const Inbou
         distrust_clock(coordinator, now_ms, session->party);
         return;
     }
+    /* Late, or behind? Only the node can tell, from our clock in a hello. */
+    if (-session->clock_offset_ms > coordinator->fleet->max_clock_skew_ms && report->number > author->number)
+        endpoint_greet(&coordinator->endpoint, session, now_ms);
     if (report->number < author->number || !author->introduced)
         return;
     note_unanswered(author, report->unanswered);
     session->unechoed = 0;
-    author->heard_ms = now_ms;
-    author->gone = false;
     author->datagrams_sent = report->datagrams_sent;
     author->bytes_sent = report->bytes_sent;
     if (report->number > author->number)
         report_apply(coordinator, session, report);
-    if (report->leaving)
-        author->last = (Epoch)report->epoch;
-    set_reach(coordinator, session->party, report->leaving ? REACH_STOPPED : REACH_GOOD);
+    /* Silence means "no change" only from a node that has told all that it knows. */
+    if (!report->behind)
+        catch_up_with(coordinator, now_ms, session->party, report);
     author->number = report->number;
     if (!author->owed_receipt)
         coordinator->owed[coordinator->owed_count++] = session->party;

@@ -25,7 +25,7 @@ static Reason distrust(const Coordinator *coordinator, uint32_t subject, Epoch e
     stretch->last = earlier(stretch->last, author->last);
 
     /* Of the time before the coordinator, a node that it has not met may yet tell, or never have run. */
-    Epoch start = coordinator->started_ms / coordinator->fleet->epoch_ms;
+    Epoch start = coordinator->endpoint.first_epoch;
     if (epoch < start && (stretch->verdict.reason == REASON_NO_RECORD || author->reach == REACH_AWAITED)) {
         stretch->last = earlier(stretch->last, start - 1);
         return REASON_NONE;
@@ -35,9 +35,7 @@ static Reason distrust(const Coordinator *coordinator, uint32_t subject, Epoch e
                                                                                           : REASON_NONE;
     if (author->reach == REACH_SILENT || author->reach == REACH_WRONG_CLOCK || author->gone)
         return stretch->verdict.reason == REASON_STOPPED ? REASON_STOPPED : REASON_SILENT;
-    return session_shares_monitor(author->session, coordinator->fleet->subjects[subject].monitor)
-               ? REASON_NONE
-               : REASON_SETTINGS_DIFFER;
+    return REASON_NONE;
 }
 
 /* What the node reported, unless it had not vouched for that and cannot be relied on now. */
@@ -57,10 +55,15 @@ static Stretch believed(const Coordinator *coordinator, uint32_t subject, Epoch 
     return stretch;
 }
 
-static bool may_have_vote(const Verdict *verdict)
+/* Having no record shows that a node was not running only if the coordinator was listening. */
+static bool may_have_vote(const Coordinator *coordinator, Epoch epoch, Stretch *stretch)
 {
+    const Verdict *verdict = &stretch->verdict;
+    Epoch start = coordinator->endpoint.first_epoch;
+    if (verdict->reason == REASON_NO_RECORD && epoch < start)
+        stretch->last = earlier(stretch->last, start - 1);
     if (verdict->reason == REASON_NO_RECORD)
-        return verdict->certainty != CERTAINTY_CONFIRMED;
+        return verdict->certainty != CERTAINTY_CONFIRMED || epoch < start;
     return verdict->state < STATE_INVALID && verdict->reason != REASON_WARMING_UP;
 }
 
@@ -77,8 +80,8 @@ static void resolve_doubt(const Coordinator *coordinator, uint32_t subject, Epoc
         if (!neighbor_set_has(&verdict->links, i))
             continue;
         Stretch neighbor = believed(coordinator, monitor->members[member->neighbors[i]].first_subject, epoch);
+        open += may_have_vote(coordinator, epoch, &neighbor);
         stretch->last = earlier(stretch->last, neighbor.last);
-        open += may_have_vote(&neighbor.verdict);
         if (neighbor.verdict.certainty == CERTAINTY_PROVISIONAL)
             verdict->certainty = CERTAINTY_PROVISIONAL;
     }
@@ -144,22 +147,31 @@ void resolve_subject(Coordinator *coordinator, uint32_t subject, Epoch first)
     }
 }
 
-/* A provisional verdict that no report will ever confirm. */
-static Verdict abandoned(const Coordinator *coordinator, uint32_t subject, Epoch epoch,
-                         const Verdict *verdict)
+static bool never_reported(const Timeline *reported, Epoch epoch)
+{
+    for (uint32_t run = 0; run < reported->count && reported->runs[run].first <= epoch; run++)
+        if (reported->runs[run].verdict.reason != REASON_NO_RECORD)
+            return false;
+    return true;
+}
+
+/* What stands in place of a provisional verdict that no report will ever confirm. */
+static void abandon(const Coordinator *coordinator, uint32_t subject, Epoch epoch, Stretch *stretch)
 {
     const Author *author = &coordinator->authors[subject_node(coordinator->fleet, subject)];
-    bool in_this_boot = author->introduced && epoch >= author->session->first_epoch;
-    Reason reason = (Reason)verdict->reason;
-    if (reason_state(reason) == STATE_UNREACHABLE && !(in_this_boot && author->reach == REACH_GOOD))
-        return *verdict;
-    if (reason == REASON_SETTINGS_DIFFER && !verdict->in_doubt)
-        return *verdict;
-    if (in_this_boot)
-        return (Verdict){STATE_UNKNOWN, REASON_HISTORY_GAP};
-    const Timeline *reported = &coordinator->records[subject].reported;
-    bool never_reported = reason == REASON_NO_RECORD && timeline_find(reported, epoch) == 0;
-    return never_reported ? *verdict : no_vote(coordinator, subject, REASON_SILENT);
+    Epoch boot = author->session->first_epoch, start = coordinator->endpoint.first_epoch;
+    stretch->last = earlier(stretch->last, earlier(epoch < boot ? boot - 1 : EPOCH_NEVER,
+                                                   epoch < start ? start - 1 : EPOCH_NEVER));
+    bool in_this_boot = author->introduced && epoch >= boot;
+    Reason reason = (Reason)stretch->verdict.reason;
+    if ((reason_state(reason) == STATE_UNREACHABLE && !(in_this_boot && author->reach == REACH_GOOD)) ||
+        (reason == REASON_SETTINGS_DIFFER && !stretch->verdict.in_doubt) ||
+        (reason == REASON_NO_RECORD && !in_this_boot &&
+         never_reported(&coordinator->records[subject].reported, epoch)))
+        return;
+    /* A node was not lost if it is still running, or if nobody was listening. */
+    stretch->verdict = in_this_boot || epoch < start ? (Verdict){STATE_UNKNOWN, REASON_HISTORY_GAP}
+                                                     : no_vote(coordinator, subject, REASON_SILENT);
 }
 
 void seal_subject(Coordinator *coordinator, uint32_t subject, Epoch end)
@@ -168,11 +180,8 @@ void seal_subject(Coordinator *coordinator, uint32_t subject, Epoch end)
     Epoch first = timeline_first_open(reported);
     for (Epoch epoch = first; epoch < end;) {
         Stretch stretch = believed(coordinator, subject, epoch);
-        if (stretch.verdict.certainty == CERTAINTY_PROVISIONAL) {
-            Epoch boot = coordinator->authors[subject_node(coordinator->fleet, subject)].session->first_epoch;
-            stretch.last = epoch < boot ? earlier(stretch.last, boot - 1) : stretch.last;
-            stretch.verdict = abandoned(coordinator, subject, epoch, &stretch.verdict);
-        }
+        if (stretch.verdict.certainty == CERTAINTY_PROVISIONAL)
+            abandon(coordinator, subject, epoch, &stretch);
         stretch.verdict.certainty = CERTAINTY_CONFIRMED;
         timeline_set(reported, epoch, earlier(stretch.last, end - 1), &stretch.verdict);
         epoch = stretch.last + 1;

@@ -16,23 +16,23 @@ void reporter_init(Reporter *reporter, Engine *engine)
     *reporter = (Reporter){
         .engine = engine,
         .session = endpoint_session(endpoint, PARTY_COORDINATOR),
-        .ledgers = memory_new(engine->subject_count, sizeof(Ledger)),
+        .copies = memory_new(engine->subject_count, sizeof(Copy)),
         .look_ms = TIME_NEVER,
         .heartbeat = endpoint->first_epoch,
         .awaited = EPOCH_NEVER,
     };
     for (uint32_t i = 0; i < engine->subject_count; i++) {
         const Run *start = engine->subjects[i].timeline.runs;
-        timeline_start(&reporter->ledgers[i].told, start->first, &start->verdict);
-        reporter->ledgers[i].in_flight = EPOCH_NEVER;
+        timeline_start(&reporter->copies[i].told, start->first, &start->verdict);
+        reporter->copies[i].in_flight = EPOCH_NEVER;
     }
 }
 
 void reporter_free(Reporter *reporter)
 {
     for (uint32_t i = 0; i < reporter->engine->subject_count; i++)
-        timeline_free(&reporter->ledgers[i].told);
-    free(reporter->ledgers);
+        timeline_free(&reporter->copies[i].told);
+    free(reporter->copies);
     free(reporter->flight);
 }
 
@@ -44,7 +44,7 @@ static bool is_shared(const Reporter *reporter, const Subject *subject)
 static void report_everything(Reporter *reporter)
 {
     for (uint32_t i = 0; i < reporter->engine->subject_count; i++)
-        reporter->ledgers[i].due = true;
+        reporter->copies[i].due = true;
     reporter->due = reporter->outdated = true;
 }
 
@@ -64,9 +64,9 @@ static void find_news(Reporter *reporter)
 {
     Engine *engine = reporter->engine;
     for (uint32_t i = 0; engine->restated && i < engine->subject_count; i++) {
-        Ledger *ledger = &reporter->ledgers[i];
-        if (differs(&engine->subjects[i].timeline, &ledger->told, engine->subjects[i].changed))
-            ledger->is_news = ledger->due = reporter->due = reporter->outdated = true;
+        Copy *copy = &reporter->copies[i];
+        if (differs(&engine->subjects[i].timeline, &copy->told, engine->subjects[i].changed))
+            copy->is_news = copy->due = reporter->due = reporter->outdated = true;
     }
     engine->restated = false;
 }
@@ -91,29 +91,30 @@ static void trim(Reporter *reporter, uint32_t index)
 {
     const Engine *engine = reporter->engine;
     Subject *subject = &engine->subjects[index];
-    Ledger *ledger = &reporter->ledgers[index];
+    Copy *copy = &reporter->copies[index];
     Timeline *timeline = &subject->timeline;
-    Epoch first = earlier(first_needed(engine, subject), earlier(ledger->in_flight, engine->epoch));
+    Epoch first = earlier(first_needed(engine, subject), earlier(copy->in_flight, engine->epoch));
     int64_t excess = timeline->count - 2 * engine->timing->kept_epochs;
     if (excess > 0)
         first = later(first, earlier(timeline->runs[excess].first, engine->floor));
     timeline_trim(timeline, first);
-    timeline_trim(&ledger->told, first);
+    timeline_trim(&copy->told, first);
 }
 
 /* Ends the report in flight. What was not stored is due again. */
 static void land(Reporter *reporter, bool stored)
 {
     for (uint32_t i = 0; i < reporter->engine->subject_count; i++) {
-        Ledger *ledger = &reporter->ledgers[i];
+        Copy *copy = &reporter->copies[i];
         Subject *subject = &reporter->engine->subjects[i];
-        if (ledger->in_flight == EPOCH_NEVER)
+        if (copy->in_flight == EPOCH_NEVER)
             continue;
         if (!stored) {
-            subject->changed = earlier(subject->changed, ledger->in_flight);
-            ledger->due = true;
+            subject->changed = earlier(subject->changed, copy->in_flight);
+            copy->due = true;
+            copy->is_news |= copy->flew_as_news;
         }
-        ledger->in_flight = EPOCH_NEVER;
+        copy->in_flight = EPOCH_NEVER;
         trim(reporter, i);
     }
     reporter->due |= !stored;
@@ -135,15 +136,19 @@ static void receive_receipt(Reporter *reporter, const Inbound *inbound)
     Arena arena;
     const Wire__Receipt *receipt =
         arena_unpack(&arena, &wire__receipt__descriptor, inbound->payload, inbound->size);
-    if (!receipt) {
+    if (!receipt || receipt->stored > reporter->number) {
         endpoint_drop(engine->endpoint, DROP_MALFORMED);
         return;
     }
-    if (reporter->flight && receipt->stored == reporter->number) {
-        land(reporter, true);
-        reporter->tries = 0;
+    /* Even a receipt for a report that has given way shows that the next one will come too. */
+    if (reporter->flight && receipt->stored > reporter->receipted) {
+        reporter->receipted = receipt->stored;
+        reporter->tries = 1;
+        reporter->retry_ms = engine->now_ms + timing_retry_ms(engine->timing, STALE_TRIES);
         set_silent(reporter, false);
     }
+    if (reporter->flight && receipt->stored == reporter->number)
+        land(reporter, true);
     if (receipt->confirm) {
         engine_hurry(engine, engine->epoch);
         reporter->awaited = engine->epoch;
@@ -184,30 +189,36 @@ static bool include(Reporter *reporter, ReportDraft *draft, uint32_t index, bool
 {
     const Engine *engine = reporter->engine;
     Subject *subject = &engine->subjects[index];
-    Ledger *ledger = &reporter->ledgers[index];
+    Copy *copy = &reporter->copies[index];
     Epoch first = later(subject->timeline.runs[0].first, earlier(subject->changed, engine->epoch));
     Epoch last = draft_add_slice(draft, engine, subject, first);
     if (last < first)
         return false;
     bool whole = last == engine->epoch;
-    copy_range(&ledger->told, &subject->timeline, first, whole ? EPOCH_NEVER : last);
-    *has_news |= ledger->is_news;
-    ledger->in_flight = first;
+    copy_range(&copy->told, &subject->timeline, first, whole ? EPOCH_NEVER : last);
+    *has_news |= copy->flew_as_news = copy->is_news;
+    copy->in_flight = first;
     subject->changed = whole ? EPOCH_NEVER : last + 1;
-    ledger->due &= !whole;
-    ledger->is_news &= !whole;
+    copy->due &= !whole;
+    copy->is_news &= !whole;
     return whole;
 }
 
-/* Includes the subjects that are due, or those that are not. True if they all fit. */
-static bool include_all(Reporter *reporter, ReportDraft *draft, bool due, bool *has_news)
+typedef enum {
+    URGENCY_NONE,
+    URGENCY_DUE,
+    URGENCY_NEWS,
+} Urgency;
+
+/* True if all subjects of that urgency fit. */
+static bool include_all(Reporter *reporter, ReportDraft *draft, Urgency urgency, bool *has_news)
 {
     const Engine *engine = reporter->engine;
     for (uint32_t n = 0; n < engine->subject_count; n++) {
         uint32_t i = (reporter->cursor + n) % engine->subject_count;
-        const Ledger *ledger = &reporter->ledgers[i];
-        if (ledger->due != due || ledger->in_flight != EPOCH_NEVER ||
-            !is_shared(reporter, &engine->subjects[i]))
+        const Copy *copy = &reporter->copies[i];
+        Urgency own = copy->is_news ? URGENCY_NEWS : copy->due ? URGENCY_DUE : URGENCY_NONE;
+        if (own != urgency || copy->in_flight != EPOCH_NEVER || !is_shared(reporter, &engine->subjects[i]))
             continue;
         if (!include(reporter, draft, i, has_news)) {
             reporter->cursor = i;
@@ -234,14 +245,15 @@ static void send_new(Reporter *reporter)
     draft_begin(&draft);
     bool has_news = false;
     reporter->outdated = false;
-    reporter->due = !include_all(reporter, &draft, true, &has_news);
+    draft.report.behind = !include_all(reporter, &draft, URGENCY_NEWS, &has_news);
+    reporter->due = draft.report.behind || !include_all(reporter, &draft, URGENCY_DUE, &has_news);
     /* Where the rest fits too, this report takes the place of a heartbeat. The first interval is shorter,
      * by an amount that differs between nodes, so that they do not all beat at once. */
     int64_t interval = engine->timing->heartbeat_epochs;
     if (reporter->number == 0)
         interval -= engine->endpoint->fleet->nodes[engine->endpoint->party].id % interval;
     if (!reporter->due && engine->subject_count <= MAX_SLICES / 4 &&
-        include_all(reporter, &draft, false, &has_news))
+        include_all(reporter, &draft, URGENCY_NONE, &has_news))
         reporter->heartbeat = engine->epoch + interval;
 
     draft.report.number = ++reporter->number;
@@ -291,7 +303,7 @@ static void look(Reporter *reporter)
         return;
     reporter->heartbeat = engine->epoch + engine->timing->heartbeat_epochs;
     report_everything(reporter);
-    for (uint32_t i = 0; reporter->tries > 0 && i < engine->subject_count; i++)
+    for (uint32_t i = 0; i < engine->subject_count; i++)
         trim(reporter, i);
     if (reporter->tries > STALE_TRIES)
         reporter->retry_ms = engine->now_ms;

@@ -10,21 +10,23 @@ typedef struct {
     Epoch in_flight; /* where that report's range begins, or EPOCH_NEVER */
     bool due;        /* it must be reported without waiting for anything else */
     bool is_news;    /* and that is because a state has changed */
-} Ledger;
+    bool flew_as_news;
+} Copy;
 
 typedef struct {
     Engine *engine;
     Session *session;
-    Ledger *ledgers; /* one for each of the engine's subjects */
+    Copy *copies;    /* one for each of the engine's subjects */
     uint32_t cursor; /* where the next report starts looking, so that no subject starves */
-    bool due;        /* some ledger is, or a report is wanted even without any */
+    bool due;        /* some copy is, or a report is wanted even without any */
     bool outdated;   /* something has become due since the report in flight was made */
     int64_t look_ms; /* when the epoch will have settled and should be looked at, or TIME_NEVER */
     Epoch heartbeat; /* the epoch of the next one */
     Epoch awaited;   /* report as soon as this epoch is settled; EPOCH_NEVER if none */
 
     uint64_t number;
-    uint8_t *flight; /* the packed report that awaits its receipt, or NULL */
+    uint64_t receipted; /* the highest that a receipt has named */
+    uint8_t *flight;    /* the packed report that awaits its receipt, or NULL */
     size_t flight_size;
     bool echoed; /* a silent coordinator has just answered a hello */
     uint32_t tries;

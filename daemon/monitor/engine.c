@@ -67,13 +67,11 @@ static void evaluate_dirty(Engine *engine)
     }
 }
 
-static void confirm(Engine *engine)
+/* A peer that leaves later would wait in vain for a release from a node that has gone. */
+static void say_farewell(Engine *engine)
 {
-    bool was_settled = engine->settled >= engine->epoch;
-    confirmation_update(engine);
-    /* Nobody asks a node whether it is done with them, so say it once unasked. */
-    for (uint32_t i = 0;
-         engine->leaving && !was_settled && engine->settled >= engine->epoch && i < engine->peer_count; i++)
+    engine->farewell_said = engine->restless = true;
+    for (uint32_t i = 0; i < engine->peer_count; i++)
         request_owe_answer(engine, engine->peers[i], engine->peers[i]->channel->sealed, engine->epoch);
 }
 
@@ -99,7 +97,9 @@ void engine_settle(Engine *engine)
 
     bool tidy = engine->epoch - engine->tidied >= engine->timing->heartbeat_epochs;
     if (engine->confirmable || tidy || engine->hurry > engine->settled)
-        confirm(engine);
+        confirmation_update(engine);
+    if (engine->leaving && engine->settled >= engine->epoch && !engine->farewell_said)
+        say_farewell(engine);
     if (tidy)
         confirmation_trim(engine);
 

@@ -70,6 +70,7 @@ struct Peer {
 
     Epoch watched;     /* the latest epoch in which a link to it was watched */
     Epoch vouch_heard; /* our epoch when it last vouched, or began to owe a vouch */
+    Epoch heard;       /* our epoch when anything last came from it */
     Epoch hoped;       /* the first epoch whose proof waits for its answer */
     bool absent, owes_vouch, wants_vouch;
     bool overdue;   /* the request in progress was not answered in time */
@@ -155,7 +156,7 @@ typedef struct {
     Epoch hurry;     /* ask for vouches until this epoch is settled */
     Epoch tidied;
     Epoch heartbeat; /* the first epoch in which one may be due from a peer */
-    bool leaving;
+    bool leaving, farewell_said;
     bool dirty;       /* some sensor is */
     bool restless;    /* there may be something to send */
     bool answering;   /* an answer waits for our next turn */

@@ -31,7 +31,8 @@ void peer_set_absent(Engine *engine, Peer *peer, bool absent)
 {
     if (peer->absent == absent)
         return;
-    peer->absent = peer->session->silent = absent;
+    peer->absent = absent;
+    peer->session->silent = absent || peer->boot.last != EPOCH_NEVER;
     peer_mark(engine, peer, peer->boot.vouched + 1);
     if (!session_clock_wrong(peer->session))
         endpoint_notify(engine->endpoint, peer->session, (PartyEvent){absent ? PARTY_SILENT : PARTY_BACK});
@@ -42,6 +43,7 @@ void peer_leaves(Engine *engine, Peer *peer, Epoch last)
     if (peer->boot.last != EPOCH_NEVER)
         return;
     peer->boot.last = last;
+    peer->session->silent = true;
     peer_mark(engine, peer, last + 1);
     engine_hurry(engine, last);
     endpoint_notify(engine->endpoint, peer->session, (PartyEvent){PARTY_STOPPED});

@@ -24,7 +24,8 @@ static Epoch heartbeat_epoch(const Engine *engine, const Peer *peer)
     if (!peer->owes_vouch || peer->wants_vouch || !peer_reachable(peer))
         return EPOCH_NEVER;
     /* In the group its heartbeats come unasked, and its turn may be after ours. */
-    return peer->vouch_heard + engine->timing->heartbeat_epochs + peer_in_group(peer);
+    return earlier(peer->vouch_heard, peer_in_group(peer) ? peer->heard : EPOCH_NEVER) +
+           engine->timing->heartbeat_epochs + peer_in_group(peer);
 }
 
 Epoch request_plan_heartbeat(const Engine *engine, Peer *peer)
@@ -68,6 +69,7 @@ static void welcome_back(Engine *engine, Peer *peer)
 
 void request_heard(Engine *engine, Peer *peer, const Inbound *inbound)
 {
+    peer->heard = engine->epoch;
     if (session_clock_wrong(peer->session))
         peer_set_absent(engine, peer, true);
     else if (peer->absent && inbound->echoed)
@@ -111,8 +113,12 @@ void request_expire(Engine *engine, Peer *peer)
         return;
     peer->overdue = true;
     stop_hoping(engine, peer);
-    if (peer->tries >= PATIENCE_TRIES)
-        peer_set_absent(engine, peer, true);
+    if (peer->tries < PATIENCE_TRIES || peer->absent)
+        return;
+    peer_set_absent(engine, peer, true);
+    /* Nodes often fail together. Ask all now, rather than try dead witnesses one after the other. */
+    for (uint32_t i = 0; i < engine->peer_count; i++)
+        engine->peers[i]->wants_vouch |= engine->peers[i]->boot.last == EPOCH_NEVER;
 }
 
 static bool wants_something(const Engine *engine, const Peer *peer)

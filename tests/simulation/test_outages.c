@@ -1,47 +1,13 @@
-/* One outage at a time, with the bounds that docs/guarantees.md states. */
-#include "tests/simulation/trial.h"
+/* One outage of a node or a link at a time, with the bounds that docs/guarantees.md states. */
+#include "tests/simulation/plain.h"
 #include "tests/unit/suite.h"
-
-static const WorldPlan minutes = {.epoch_ms = 60000, .epochs = 400, .history_epochs = 4096};
-
-/* The loop index of each test chooses the transport. */
-static Trial *plain_trial(int multicast, uint32_t nodes, const WorldPlan *plan, const Faults *faults)
-{
-    Trial *trial =
-        trial_new(multicast ? "multicast" : "unicast", world_plain(nodes, multicast, plan), faults);
-    trial_start_all(trial);
-    return trial;
-}
-
-static void set_level(Trial *trial, uint32_t sensor, double value)
-{
-    for (int64_t row = 0; row < trial->world.epochs; row++)
-        world_reading(&trial->world, trial->world.first + row, sensor)->value = value;
-}
-
-static State state_now(const Trial *trial, uint32_t sensor)
-{
-    return (State)trial_verdict(trial, sensor, trial_now(trial) - trial->world.first)->state;
-}
-
-static void run_for(Trial *trial, int64_t duration_ms)
-{
-    testbed_run(trial->testbed, network_now(testbed_network(trial->testbed)) + duration_ms);
-}
-
-static void conclude(Trial *trial)
-{
-    ck_assert(testbed_finish(trial->testbed));
-    trial_check(trial);
-    trial_free(trial);
-}
 
 START_TEST(a_killed_witness_is_unreachable_and_no_longer_supports)
 {
     for (int64_t row = 100; row < 112; row++) {
         Trial *trial = plain_trial(_i, 5, &minutes, &(Faults){0});
-        set_level(trial, 3, 30);
-        set_level(trial, 4, 40);
+        set_level(trial, 3, 0, 30);
+        set_level(trial, 4, 0, 40);
         trial_run_to(trial, row);
         ck_assert_int_eq(state_now(trial, 0), STATE_AGREES);
         testbed_kill(trial->testbed, 1);
@@ -59,7 +25,7 @@ END_TEST
 START_TEST(a_cut_link_accuses_nobody_and_is_undone)
 {
     Trial *trial = plain_trial(_i, 4, &minutes, &(Faults){0});
-    set_level(trial, 3, 30);
+    set_level(trial, 3, 0, 30);
     trial_run_to(trial, 50);
     trial->cut[0][1] = trial->cut[1][0] = true;
     trial_run_to(trial, 200);
@@ -132,60 +98,43 @@ START_TEST(traffic_to_the_dead_backs_off)
 }
 END_TEST
 
-START_TEST(a_wrong_clock_is_named_and_has_no_vote)
+START_TEST(many_dead_neighbors_are_noticed_together)
 {
-    Trial *trial = plain_trial(0, 4, &minutes, &(Faults){0});
-    trial_run_to(trial, 20);
-    ck_assert(trial_stop_cleanly(trial, 3));
-    trial_start_node(trial, 3, _i ? 1200000 : -network_now(testbed_network(trial->testbed)));
-    trial_run_to(trial, 60);
-    ck_assert_int_eq(coordinator_node_status(testbed_coordinator(trial->testbed), 3).reach,
-                     REACH_WRONG_CLOCK);
-    ck_assert_int_eq(trial_verdict(trial, 3, 60)->reason, REASON_WRONG_CLOCK);
-    testbed_kill(trial->testbed, 3);
-    trial_start_node(trial, 3, 0);
-    conclude(trial);
+    Trial *trial = plain_trial(_i, 14, &minutes, &(Faults){0});
+    set_level(trial, 11, 0, 30);
+    set_level(trial, 12, 0, 40);
+    trial_run_to(trial, 100);
+    for (uint32_t node = 0; node < 11; node++)
+        testbed_kill(trial->testbed, node);
+    run_for(trial, trial->timing.lost_ms + trial->timing.epoch_ms + trial->timing.patience_ms);
+    ck_assert_int_eq(state_now(trial, 13), STATE_DISAGREES);
+    trial_free(trial);
 }
 END_TEST
 
-START_TEST(reports_get_through_when_receipts_do_not)
+START_TEST(a_node_that_died_unwatched_is_no_support)
 {
-    Trial *trial = plain_trial(0, 4, &minutes, &(Faults){0});
-    trial_run_to(trial, 20);
-    trial->cut[TRIAL_PARTIES - 1][0] = true;
-    world_reading(&trial->world, trial->world.first + 100, 0)->value = 30;
-    trial_run_to(trial, 150);
-    ck_assert(coordinator_node_status(testbed_coordinator(trial->testbed), 0).one_way);
-    ck_assert_int_eq(trial_verdict(trial, 0, 100)->state, STATE_DISAGREES);
-    ck_assert_uint_eq(trial->silences, 0);
-    trial->cut[TRIAL_PARTIES - 1][0] = false;
-    trial_run_to(trial, 170);
-    ck_assert(!coordinator_node_status(testbed_coordinator(trial->testbed), 0).one_way);
-    conclude(trial);
-}
-END_TEST
-
-START_TEST(a_requested_confirmation_comes_within_the_epoch)
-{
-    Trial *trial = plain_trial(_i, 5, &minutes, &(Faults){0});
-    trial_run_to(trial, 25);
-    ck_assert_int_eq(trial_verdict(trial, 2, 25)->certainty, CERTAINTY_PROVISIONAL);
-    coordinator_request_confirmation(testbed_coordinator(trial->testbed), 2);
-    run_for(trial, 100);
-    ck_assert_int_eq(trial_verdict(trial, 2, 25)->certainty, CERTAINTY_CONFIRMED);
-    conclude(trial);
+    Trial *trial = plain_trial(_i, 8, &minutes, &(Faults){0});
+    for (uint32_t node = 5; node < 8; node++)
+        set_level(trial, node, 0, 30);
+    set_level(trial, 0, 200, 30);
+    trial_run_to(trial, 50);
+    for (uint32_t node = 5; node < 8; node++)
+        testbed_kill(trial->testbed, node);
+    trial_run_to(trial, 202);
+    ck_assert_int_eq(trial_verdict(trial, 0, 200)->state, STATE_DISAGREES);
+    trial_free(trial);
 }
 END_TEST
 
 void add_tests(TCase *tests)
 {
+    tcase_add_loop_test(tests, a_node_that_died_unwatched_is_no_support, 0, 2);
     tcase_add_loop_test(tests, a_killed_witness_is_unreachable_and_no_longer_supports, 0, 2);
     tcase_add_loop_test(tests, a_cut_link_accuses_nobody_and_is_undone, 0, 2);
     tcase_add_loop_test(tests, a_cut_beyond_the_history_leaves_a_gap, 0, 2);
     tcase_add_loop_test(tests, clean_restarts_lose_nothing, 0, 40);
     tcase_add_loop_test(tests, loss_alone_makes_nobody_unreachable, 0, 2);
     tcase_add_loop_test(tests, traffic_to_the_dead_backs_off, 0, 2);
-    tcase_add_loop_test(tests, a_wrong_clock_is_named_and_has_no_vote, 0, 2);
-    tcase_add_test(tests, reports_get_through_when_receipts_do_not);
-    tcase_add_loop_test(tests, a_requested_confirmation_comes_within_the_epoch, 0, 2);
+    tcase_add_loop_test(tests, many_dead_neighbors_are_noticed_together, 0, 2);
 }

@@ -122,6 +122,14 @@ static void note_trouble(Storm *storm)
         trial_excuse(trial, storm->unsettled - vouch_lag(trial), now + vouch_lag(trial));
 }
 
+/* It cannot tell for how long a node that has restarted meanwhile was down. */
+static void start_coordinator(Storm *storm)
+{
+    if (storm->kinds & (CRASHES | CLEAN_STOPS | WRONG_CLOCKS))
+        excuse_doubts(storm);
+    testbed_start(storm->trial->testbed, PARTY_COORDINATOR, 0);
+}
+
 static void disturb(Storm *storm)
 {
     Trial *trial = storm->trial;
@@ -130,7 +138,7 @@ static void disturb(Storm *storm)
         if (random_chance(random, testbed_node(trial->testbed, node) ? 0.004 : 0.05))
             disturb_node(storm, node);
     if (!testbed_coordinator(trial->testbed) && random_chance(random, 0.05))
-        testbed_start(trial->testbed, PARTY_COORDINATOR, 0);
+        start_coordinator(storm);
     else if (testbed_coordinator(trial->testbed) && storm->kinds & COORDINATOR_CRASHES &&
              random_chance(random, 0.01))
         testbed_kill(trial->testbed, PARTY_COORDINATOR);
@@ -150,7 +158,7 @@ static void heal(Storm *storm)
     memset(trial->cut, 0, sizeof trial->cut);
     network_set_faults(testbed_network(trial->testbed), &(Faults){0});
     if (!testbed_coordinator(trial->testbed))
-        testbed_start(trial->testbed, PARTY_COORDINATOR, 0);
+        start_coordinator(storm);
     for (uint32_t node = 0; node < trial->world.fleet->node_count; node++) {
         if (testbed_node(trial->testbed, node) && trial->booted[node] == EPOCH_NEVER)
             testbed_kill(trial->testbed, node);
