@@ -1,13 +1,16 @@
 #include "cli/recording/cell.h"
 
-#include <stdio.h>
+#include <fnmatch.h>
 #include <unicase.h>
-#include <unictype.h>
 #include <uninorm.h>
-#include <unistr.h>
 
 #include "cli/recording/limits.h"
 #include "common/base/memory.h"
+#include "common/io/printable.h"
+
+enum {
+    LISTING_BYTES = 70,
+};
 
 bool cell_take(Cell *cell, const char *prefix)
 {
@@ -42,22 +45,20 @@ bool cell_is_missing(Cell cell)
 
 char *cell_printable(Cell cell)
 {
-    const uint8_t *bytes = (const uint8_t *)cell.text;
-    char *text = memory_new(4 * (MAX_NAME_BYTES + 1), 1), *end = text;
-    size_t at = 0;
-    while (at < cell.length && at < MAX_NAME_BYTES) {
-        ucs4_t letter;
-        int length = u8_mbtoucr(&letter, bytes + at, cell.length - at);
-        if (length < 0 || uc_is_cntrl(letter) || uc_is_property_bidi_control(letter)) {
-            end += sprintf(end, "\\x%02x", bytes[at++]);
-        } else {
-            end = mempcpy(end, bytes + at, (size_t)length);
-            at += (size_t)length;
-        }
-    }
-    char *printable = memory_format("%s%s", text, at < cell.length ? "..." : "");
+    size_t length = cell.length < MAX_NAME_BYTES ? cell.length : MAX_NAME_BYTES;
+    while (length && length < cell.length && (cell.text[length] & 0xc0) == 0x80)
+        length--;
+    char *text = memory_format("%.*s%s", (int)length, cell.text, length < cell.length ? "..." : "");
+    char *printable = printable_copy(text);
     free(text);
     return printable;
+}
+
+Cell list_take(const char **list, char separator)
+{
+    const char *start = *list, *end = strchrnul(start, separator);
+    *list = end + (*end != '\0');
+    return cell_trim((Cell){start, (size_t)(end - start)});
 }
 
 char *name_folded(const char *name)
@@ -65,4 +66,30 @@ char *name_folded(const char *name)
     size_t length;
     uint8_t *folded = u8_casefold((const uint8_t *)name, strlen(name) + 1, NULL, UNINORM_NFKC, NULL, &length);
     return folded ? (char *)folded : memory_copy_text(name);
+}
+
+bool name_matches(const char *pattern, const char *name)
+{
+    return strcasecmp(pattern, name) == 0 || fnmatch(pattern, name, FNM_CASEFOLD | FNM_NOESCAPE) == 0;
+}
+
+void listing_add(char **listing, const char *item)
+{
+    char *old = *listing;
+    size_t length = old ? strlen(old) : 0;
+    bool full = length > LISTING_BYTES;
+    if (full && strcmp(old + length - 3, "...") == 0)
+        return;
+    *listing = memory_format("%s%s%s", old ? old : "", old ? ", " : "", full ? "..." : item);
+    free(old);
+}
+
+Cell word_take(const char **text)
+{
+    while (**text && !is_letter(**text))
+        ++*text;
+    const char *start = *text;
+    while (is_letter(**text))
+        ++*text;
+    return (Cell){start, (size_t)(*text - start)};
 }

@@ -56,8 +56,20 @@ int cell_among(Cell cell, const char *words);
 /* Empty, or one of the words for "no value". */
 bool cell_is_missing(Cell cell);
 
-/* A new string that is safe to print and valid UTF-8: any other byte is written as \xNN. */
+/* A new string that is safe to print and valid UTF-8, cut at MAX_NAME_BYTES. */
 char *cell_printable(Cell cell);
+
+/* Removes the first item of a list such as "a, b, c". */
+Cell list_take(const char **list, char separator);
 
 /* A new string that is equal for names that differ only in letter case or Unicode form. */
 char *name_folded(const char *name);
+
+/* In any letter case, with * and ? as in a shell. */
+bool name_matches(const char *pattern, const char *name);
+
+/* Appends to a new or NULL string of items with commas between them, which ends in "..." when it is long. */
+void listing_add(char **listing, const char *item);
+
+/* Removes the next run of letters and whatever is before it. Empty at the end of the text. */
+Cell word_take(const char **text);

@@ -255,12 +255,10 @@ static uint32_t take_units(Table *table, const Head *head, uint32_t first)
 static bool apply_names(Table *table, const char *names, Error *error)
 {
     for (uint32_t i = 0; *names; i++) {
-        size_t length = strcspn(names, ",");
         if (i == table->column_count)
             return error_set(error, ERROR_INPUT, "%s: --columns names more than its %" PRIu32 " columns",
                              table->name, table->column_count);
-        name_column(table, i, cell_trim((Cell){names, length}));
-        names += length + (names[length] == ',');
+        name_column(table, i, list_take(&names, ','));
     }
     return true;
 }

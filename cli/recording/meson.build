@@ -1,13 +1,23 @@
 cli_libraries += [libcsv, dependency('zlib'), cc.find_library('unistring')]
 cli_sources += files(
   'cell.c',
+  'collect.c',
+  'date_order.c',
   'decimals.c',
   'dictionary.c',
   'header.c',
+  'key_columns.c',
+  'layout.c',
   'number.c',
+  'progress.c',
+  'read.c',
+  'recording.c',
   'rows.c',
+  'selection.c',
   'stamp.c',
   'table.c',
   'text_file.c',
+  'tidy.c',
+  'times.c',
   'vocabulary.c',
 )

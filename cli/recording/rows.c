@@ -155,3 +155,21 @@ Row row_copy(const Row *row, uint32_t width)
     }
     return copy;
 }
+
+Cell row_join(const Row *row, const uint32_t *columns, uint32_t count, char joint, char *buffer, size_t size)
+{
+    size_t length = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        Cell cell = row->cells[columns[i]];
+        if (cell.length == 0 || length + cell.length + 2 > size) {
+            length = 0;
+            break;
+        }
+        if (i)
+            buffer[length++] = joint;
+        memcpy(buffer + length, cell.text, cell.length);
+        length += cell.length;
+    }
+    buffer[length] = '\0';
+    return (Cell){buffer, length};
+}

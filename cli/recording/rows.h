@@ -41,3 +41,6 @@ const Row *rows_next(Rows *rows);
 
 /* A copy with at least `width` cells, which points into the same text; free its `cells`. */
 Row row_copy(const Row *row, uint32_t width);
+
+/* These cells as one terminated text in `buffer`; empty if one of them is, or if they do not fit. */
+Cell row_join(const Row *row, const uint32_t *columns, uint32_t count, char joint, char *buffer, size_t size);

@@ -1,8 +1,5 @@
 #include "cli/recording/stamp.h"
 
-#define MINUTE_MS INT64_C(60000)
-#define HOUR_MS INT64_C(3600000)
-
 static void skip(Cell *rest, size_t count)
 {
     *rest = (Cell){rest->text + count, rest->length - count};
@@ -67,7 +64,7 @@ static bool take_clock(Cell *rest, Stamp *stamp)
         } while (count < 3 && take_mark(rest, colons ? ":" : ".-h "));
     }
     stamp->has_clock = true;
-    stamp->clock_ms = fields[0] * HOUR_MS + fields[1] * MINUTE_MS + fields[2] * INT64_C(1000);
+    stamp->clock_ms = fields[0] * HOUR_MS + fields[1] * MINUTE_MS + fields[2] * SECOND_MS;
     stamp->clock_ms += count == 3 ? take_fraction_ms(rest) : 0;
     return stamp->clock_ms <= DAY_MS && fields[1] < 60 && fields[2] <= 60;
 }

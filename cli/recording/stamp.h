@@ -4,8 +4,7 @@
 #include <stdint.h>
 
 #include "cli/recording/cell.h"
-
-#define DAY_MS INT64_C(86400000)
+#include "common/config/scalar.h"
 
 typedef enum {
     ORDER_YMD,

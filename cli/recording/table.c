@@ -186,6 +186,38 @@ uint32_t table_find_column(const Table *table, const char *name)
     return equal == NOT_FOUND && begun_count == 1 ? begun : equal;
 }
 
+static bool refuse_column(const Table *table, const char *flag, const char *name, Error *error)
+{
+    char *names = NULL;
+    for (uint32_t i = 0; i < table->column_count; i++)
+        listing_add(&names, table->columns[i].name);
+    error_set(error, ERROR_INPUT, "%s:%" PRIu64 ": %s: no one column is named '%s'; there are %s", table->name,
+              table->header_line ? table->header_line : table->body_line, flag, name, names);
+    free(names);
+    return false;
+}
+
+bool table_find_columns(const Table *table, const char *flag, const char *list, uint32_t *columns,
+                        uint32_t limit, uint32_t *count, Error *error)
+{
+    /* A name can hold a comma itself. */
+    columns[0] = table_find_column(table, list);
+    *count = columns[0] != NOT_FOUND;
+    if (*count)
+        return true;
+    do {
+        if (*count == limit)
+            return error_set(error, ERROR_INPUT, "%s: too many columns; the limit is %" PRIu32, flag, limit);
+        char *name = cell_printable(list_take(&list, ','));
+        columns[*count] = table_find_column(table, name);
+        bool found = columns[(*count)++] != NOT_FOUND || refuse_column(table, flag, name, error);
+        free(name);
+        if (!found)
+            return false;
+    } while (*list);
+    return true;
+}
+
 bool column_number(const Column *column, Cell cell, double *value)
 {
     Cell suffix;

@@ -58,6 +58,10 @@ static inline bool table_row_is_whole(const Table *table, const Row *row)
 /* By name in any letter case, by number from 1, or by the start of just one name. NOT_FOUND otherwise. */
 uint32_t table_find_column(const Table *table, const char *name);
 
+/* Each column of a list such as "date,time", up to `limit`. The message names `flag`. */
+bool table_find_columns(const Table *table, const char *flag, const char *list, uint32_t *columns,
+                        uint32_t limit, uint32_t *count, Error *error);
+
 /* Sets the decimal mark of these columns. Fails if their numbers can be read in two ways. */
 bool table_settle_decimals(Table *table, const uint32_t *columns, uint32_t count, Error *error);
 

@@ -96,12 +96,9 @@ const char *vocabulary_quantity_in(const char *name)
 {
     const char *found = NULL;
     while (*name) {
-        Cell word = {name, 0};
-        while (is_letter(name[word.length]))
-            word.length++;
+        Cell word = word_take(&name);
         for (size_t i = 0; word.length && i < COUNT_OF(quantities); i++)
             found = cell_among(word, quantities[i].words) >= 0 ? quantities[i].name : found;
-        name += word.length ? word.length : 1;
     }
     return found;
 }

@@ -1,0 +1,111 @@
+#include "cli/recording/date_order.h"
+
+#include <inttypes.h>
+
+#include "common/base/epoch.h"
+#include "common/base/memory.h"
+
+static bool has_year_first(const Table *table, const Times *times)
+{
+    uint32_t count = 0;
+    Stamp stamp;
+    for (uint32_t r = 0; r < table->sample_count; r++)
+        count += times_stamp(times, &table->sample[r], &stamp) && stamp.digits[0] == 4;
+    return 10 * count >= 9 * table->sample_count;
+}
+
+static void survey_stamp(DateSurvey *survey, const Stamp *stamp, bool *swap_matters)
+{
+    int64_t ms[ORDER_COUNT];
+    bool valid[ORDER_COUNT];
+    for (DateOrder order = 0; order < ORDER_COUNT; order++)
+        valid[order] = stamp_local_ms(stamp, order, &ms[order]);
+    for (DateOrder order = 0; order < ORDER_COUNT; order++) {
+        if (!valid[order])
+            continue;
+        bool is_first = survey->valid[order]++ == 0;
+        survey->first[order] = is_first ? ms[order] : earlier(survey->first[order], ms[order]);
+        survey->last[order] = later(survey->last[order], ms[order]);
+    }
+    survey->alone[ORDER_DMY] += valid[ORDER_DMY] && !valid[ORDER_MDY];
+    survey->alone[ORDER_MDY] += valid[ORDER_MDY] && !valid[ORDER_DMY];
+    *swap_matters = valid[ORDER_DMY] && valid[ORDER_MDY] && ms[ORDER_DMY] != ms[ORDER_MDY];
+}
+
+void date_survey_add(DateSurvey *survey, const Table *table, Times *times)
+{
+    if (times->kind != TIME_DATE || times->order != ORDER_COUNT)
+        return;
+    if (has_year_first(table, times)) {
+        times->order = ORDER_YMD;
+        return;
+    }
+    Rows rows;
+    table_rows(table, &rows);
+    for (const Row *row; (row = rows_next(&rows));) {
+        Stamp stamp;
+        bool swap_matters;
+        if (!table_row_is_whole(table, row) || !times_stamp(times, row, &stamp) || stamp.digits[0] == 4)
+            continue;
+        survey_stamp(survey, &stamp, &swap_matters);
+        if (!survey->doubtful || (swap_matters && !survey->swap_matters)) {
+            char *text = cell_printable(row->cells[times->columns[0]]);
+            free(survey->doubtful);
+            survey->doubtful = memory_format("%s:%" PRIu64 ": '%s'", table->name, row->line, text);
+            free(text);
+        }
+        survey->swap_matters |= swap_matters;
+    }
+    rows_close(&rows);
+}
+
+static int64_t span_ms(const DateSurvey *survey, DateOrder order)
+{
+    return survey->last[order] - survey->first[order];
+}
+
+/* Read the wrong way round, the next day is a month or a year later. */
+static bool runs_on(const DateSurvey *survey, DateOrder order, DateOrder other)
+{
+    return span_ms(survey, other) > 5 * span_ms(survey, order) + 20 * DAY_MS;
+}
+
+static bool refuse_swap(const DateSurvey *survey, Error *error)
+{
+    const char *hint = runs_on(survey, ORDER_DMY, ORDER_MDY)   ? " (only dmy gives days that follow each other)"
+                       : runs_on(survey, ORDER_MDY, ORDER_DMY) ? " (only mdy gives days that follow each other)"
+                                                               : "";
+    return error_set(error, ERROR_INPUT,
+                     "%s could have the day or the month first; give --date-format dmy or --date-format mdy%s",
+                     survey->doubtful, hint);
+}
+
+static bool choose(const DateSurvey *survey, DateOrder *order, Error *error)
+{
+    uint64_t day_first = survey->alone[ORDER_DMY], month_first = survey->alone[ORDER_MDY];
+    *order = month_first > day_first ? ORDER_MDY : ORDER_DMY;
+    uint64_t most = *order == ORDER_MDY ? month_first : day_first, fewest = day_first + month_first - most;
+    /* One mistyped date among many must not decide for them all. */
+    bool decided = most > 10 * fewest && (most > 1 || survey->valid[*order] <= 10);
+    if (survey->valid[ORDER_YMD] > survey->valid[*order]) {
+        *order = ORDER_YMD;
+        return true;
+    }
+    if (!decided && (survey->swap_matters || fewest))
+        return refuse_swap(survey, error);
+    if (survey->valid[ORDER_YMD] < survey->valid[*order] || runs_on(survey, *order, ORDER_YMD))
+        return true;
+    bool year_first = runs_on(survey, ORDER_YMD, *order);
+    *order = ORDER_YMD;
+    return year_first ||
+           error_set(error, ERROR_INPUT,
+                     "%s could have the year first or last; give --date-format ymd, dmy or mdy", survey->doubtful);
+}
+
+bool date_survey_finish(DateSurvey *survey, DateOrder *order, Error *error)
+{
+    *order = ORDER_YMD;
+    bool chosen = !survey->doubtful || choose(survey, order, error);
+    free(survey->doubtful);
+    return chosen;
+}
