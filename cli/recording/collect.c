@@ -79,7 +79,8 @@ static bool open_series(Pass *pass, uint32_t key, Cell sensor, const Row *row, E
     }
     return (recording->series_count <= MAX_SERIES && key < 2 * MAX_SERIES) ||
            error_set(error, ERROR_INPUT,
-                     "%s:%" PRIu64 ": more sensors than the limit of %d; see --sensor-column and --value-column",
+                     "%s:%" PRIu64
+                     ": more sensors than the limit of %d; see --sensor-column and --value-column",
                      layout->table->name, row ? row->line : layout->table->body_line, MAX_SERIES);
 }
 
@@ -164,7 +165,8 @@ static bool skip_untimed(const Pass *pass, const Row *row, Error *error)
     }
     if (is_header && !same)
         return error_set(error, ERROR_INPUT,
-                         "%s:%" PRIu64 ": a second header with other columns; give each table as its own file",
+                         "%s:%" PRIu64
+                         ": a second header with other columns; give each table as its own file",
                          table->name, row->line);
     if (is_header)
         skip(pass, SKIP_HEADER, row, cell_of(""));

@@ -72,12 +72,14 @@ static bool runs_on(const DateSurvey *survey, DateOrder order, DateOrder other)
 
 static bool refuse_swap(const DateSurvey *survey, Error *error)
 {
-    const char *hint = runs_on(survey, ORDER_DMY, ORDER_MDY)   ? " (only dmy gives days that follow each other)"
-                       : runs_on(survey, ORDER_MDY, ORDER_DMY) ? " (only mdy gives days that follow each other)"
-                                                               : "";
-    return error_set(error, ERROR_INPUT,
-                     "%s could have the day or the month first; give --date-format dmy or --date-format mdy%s",
-                     survey->doubtful, hint);
+    const char *hint = runs_on(survey, ORDER_DMY, ORDER_MDY) ? " (only dmy gives days that follow each other)"
+                       : runs_on(survey, ORDER_MDY, ORDER_DMY)
+                           ? " (only mdy gives days that follow each other)"
+                           : "";
+    return error_set(
+        error, ERROR_INPUT,
+        "%s could have the day or the month first; give --date-format dmy or --date-format mdy%s",
+        survey->doubtful, hint);
 }
 
 static bool choose(const DateSurvey *survey, DateOrder *order, Error *error)
@@ -97,9 +99,9 @@ static bool choose(const DateSurvey *survey, DateOrder *order, Error *error)
         return true;
     bool year_first = runs_on(survey, ORDER_YMD, *order);
     *order = ORDER_YMD;
-    return year_first ||
-           error_set(error, ERROR_INPUT,
-                     "%s could have the year first or last; give --date-format ymd, dmy or mdy", survey->doubtful);
+    return year_first || error_set(error, ERROR_INPUT,
+                                   "%s could have the year first or last; give --date-format ymd, dmy or mdy",
+                                   survey->doubtful);
 }
 
 bool date_survey_finish(DateSurvey *survey, DateOrder *order, Error *error)

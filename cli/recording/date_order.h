@@ -1,4 +1,5 @@
-/* Whether 01/02/2024 is in January or in February. All files are taken to agree, so one can settle another. */
+/* Whether 01/02/2024 is in January or in February. All files are taken to agree, so one can settle another.
+ */
 #pragma once
 
 #include "cli/recording/times.h"

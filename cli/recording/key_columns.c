@@ -98,11 +98,12 @@ static uint32_t find_by_name(const Layout *layout, Role role)
         if (meaning.role != role || !could_be_key(layout, i))
             continue;
         /* Whole numbers under "room" or "probe" are more likely readings, unless they act like names. */
-        bool names = holds_text(column) ? column->distinct < column->filled || count_numeric(layout) == 1
-                                        : column->distinct == 1 || separates_repeats(layout, i) ||
-                                              separates_runs(layout, i) ||
-                                              (2 * column->distinct <= column->filled &&
-                                               (count_numeric(layout) == 2 || strcasestr(column->name, "id")));
+        bool names = holds_text(column)
+                         ? column->distinct < column->filled || count_numeric(layout) == 1
+                         : column->distinct == 1 || separates_repeats(layout, i) ||
+                               separates_runs(layout, i) ||
+                               (2 * column->distinct <= column->filled &&
+                                (count_numeric(layout) == 2 || strcasestr(column->name, "id")));
         int rank = meaning.rank + 1000 * (column->distinct == 1);
         if (names && rank < best) {
             best = rank;
@@ -122,7 +123,8 @@ static uint32_t find_by_content(const Layout *layout, bool numbers_too)
             !(holds_text(column) || (numbers_too && count_numeric(layout) > 1)))
             continue;
         bool better = found == NOT_FOUND || (holds_text(column) && !holds_text(&table->columns[found]));
-        if (better && (separates_repeats(layout, i) || (!layout->sensor_column_count && separates_runs(layout, i))))
+        if (better &&
+            (separates_repeats(layout, i) || (!layout->sensor_column_count && separates_runs(layout, i))))
             found = i;
     }
     return found;
@@ -185,7 +187,8 @@ bool key_columns_find(Layout *layout, const ReadOptions *options, Error *error)
     }
     if (layout->sensor_column_count == 0)
         return (options->shape != SHAPE_LONG && !options->quantity_column) ||
-               error_set(error, ERROR_INPUT, "%s: no column names the sensor; give --sensor-column", table->name);
+               error_set(error, ERROR_INPUT, "%s: no column names the sensor; give --sensor-column",
+                         table->name);
     if (!options->quantity_column)
         layout->quantity_column = find_quantity_column(layout);
     return true;

@@ -33,8 +33,10 @@ static bool could_be_reading(const Layout *layout, uint32_t index)
     if (layout->times.kind == TIME_EPOCHS && !layout->sensor_column_count)
         return true;
     bool whole = column->wholes == column->numbers, unnamed = is_digit(column->name[0]);
-    if (role == ROLE_COUNTER || role == ROLE_SENSOR || (unnamed && !table->has_names) || (unnamed && index == 0))
-        return !only_counts_up(table, index) && !(whole && role == ROLE_SENSOR && layout->sensor_column_count);
+    if (role == ROLE_COUNTER || role == ROLE_SENSOR || (unnamed && !table->has_names) ||
+        (unnamed && index == 0))
+        return !only_counts_up(table, index) &&
+               !(whole && role == ROLE_SENSOR && layout->sensor_column_count);
     return role != ROLE_DETAIL && !(role == ROLE_CALENDAR && whole) &&
            !(role == ROLE_TIME && strlen(column->name) > 2);
 }
@@ -55,7 +57,9 @@ static int reading_score(const Table *table, uint32_t index)
         return 100 - meaning.rank;
     if (column->distinct == 1 || (length > 2 && strcasecmp(column->name + length - 3, "_id") == 0))
         return 1;
-    return quantity && strcmp(quantity, "temperature") == 0 ? 4 : 4 * column->numbers > table->sample_count ? 3 : 2;
+    return quantity && strcmp(quantity, "temperature") == 0 ? 4
+           : 4 * column->numbers > table->sample_count      ? 3
+                                                            : 2;
 }
 
 /* NOT_FOUND if there is none. */
@@ -199,9 +203,9 @@ static bool check_names_differ(const Layout *layout, Error *error)
         repeated = dictionary_add(&names, cell_of(name)) < i ? name : NULL;
     }
     dictionary_free(&names);
-    return !repeated ||
-           error_set(error, ERROR_INPUT, "%s:%" PRIu64 ": two columns are named '%s'; rename them with --columns",
-                     table->name, table->header_line, repeated);
+    return !repeated || error_set(error, ERROR_INPUT,
+                                  "%s:%" PRIu64 ": two columns are named '%s'; rename them with --columns",
+                                  table->name, table->header_line, repeated);
 }
 
 bool layouts_find(Layout *layouts, uint32_t count, const ReadOptions *options, Error *error)
@@ -216,7 +220,8 @@ bool layouts_find(Layout *layouts, uint32_t count, const ReadOptions *options, E
     for (Layout *layout = layouts; layout < layouts + count; layout++) {
         layout->shape = layout->sensor_column_count ? SHAPE_LONG : by_files ? SHAPE_FILES : SHAPE_WIDE;
         if (layout->shape == SHAPE_LONG && layout->times.kind == TIME_ROWS)
-            return error_set(error, ERROR_INPUT, "%s:%" PRIu64 ": no column holds the time; give --time-column",
+            return error_set(error, ERROR_INPUT,
+                             "%s:%" PRIu64 ": no column holds the time; give --time-column",
                              layout->table->name, layout->table->body_line);
         if (!find_values(layout, options, error) || !check_names_differ(layout, error) ||
             !table_settle_decimals(layout->table, layout->values, layout->value_count, error))

@@ -29,8 +29,8 @@ static bool settle_times(Layout *layouts, uint32_t count, const ReadOptions *opt
 static bool zone_of(const Layout *layout, int64_t *zone_ms)
 {
     Stamp stamp;
-    bool in_cells = layout->times.kind == TIME_DATE && times_stamp(&layout->times, layout->table->sample, &stamp) &&
-                    stamp.has_zone;
+    bool in_cells = layout->times.kind == TIME_DATE &&
+                    times_stamp(&layout->times, layout->table->sample, &stamp) && stamp.has_zone;
     *zone_ms = in_cells ? stamp.zone_ms : layout->times.zone_ms;
     return in_cells || layout->times.has_zone;
 }
@@ -52,10 +52,12 @@ static void describe_clock(Recording *recording, const Layout *layouts, uint32_t
         recording->on_change |= strcasecmp(name, "last_changed") == 0;
     }
     if (recording->has_zone && zoneless)
-        recording_note(recording, "%s names no time zone and is taken as UTC; --zone gives another", zoneless);
+        recording_note(recording, "%s names no time zone and is taken as UTC; --zone gives another",
+                       zoneless);
 }
 
-static bool fill(Recording *recording, Layout *layouts, uint32_t count, const ReadOptions *options, Error *error)
+static bool fill(Recording *recording, Layout *layouts, uint32_t count, const ReadOptions *options,
+                 Error *error)
 {
     if (!settle_times(layouts, count, options, error) || !layouts_find(layouts, count, options, error))
         return false;

@@ -47,7 +47,8 @@ static bool refuse_quantity(const Recording *recording, const char *quantity, Er
         if (dictionary_add(&seen, cell_of(name)) == count)
             listing_add(&known, name);
     }
-    error_set(error, ERROR_INPUT, "--quantity: '%s' is no column, and is not in any of the names %s", quantity, known);
+    error_set(error, ERROR_INPUT, "--quantity: '%s' is no column, and is not in any of the names %s",
+              quantity, known);
     dictionary_free(&seen);
     free(known);
     return false;
@@ -58,7 +59,8 @@ static bool claim(Recording *recording, const char *quantity, bool by_sensor, bo
     bool found = false;
     for (uint32_t i = 0; i < recording->series_count; i++) {
         Series *series = &recording->series[i];
-        if (claimed[i] || !(by_sensor ? split_name(series, quantity) : strcasecmp(series->quantity, quantity) == 0))
+        if (claimed[i] ||
+            !(by_sensor ? split_name(series, quantity) : strcasecmp(series->quantity, quantity) == 0))
             continue;
         replace_text(&series->quantity, memory_copy_text(quantity));
         found = claimed[i] = true;
@@ -80,7 +82,8 @@ static bool keep_asked_quantities(Recording *recording, const ReadOptions *optio
     for (uint32_t i = 0; found && i < recording->series_count; i++)
         recording->series[i].count *= claimed[i];
     free(claimed);
-    if (!found && options->quantity_is_hint && recording->quantity_count == 1 && !strchr(options->quantities, ',')) {
+    if (!found && options->quantity_is_hint && recording->quantity_count == 1 &&
+        !strchr(options->quantities, ',')) {
         free(recording->quantities[--recording->quantity_count]);
         return true;
     }
@@ -104,7 +107,8 @@ static const char *kind_of(const Series *series)
 }
 
 /* Keeps the largest group, if at least two groups have a label. Returns a listing of what it dropped. */
-static char *keep_largest_group(Recording *recording, const char *(*label_of)(const Series *), bool list_labels)
+static char *keep_largest_group(Recording *recording, const char *(*label_of)(const Series *),
+                                bool list_labels)
 {
     Dictionary labels = {0};
     uint32_t *sizes = memory_new(recording->series_count, sizeof *sizes), largest = 0;
@@ -217,7 +221,8 @@ static bool refuse_sensor(const Recording *recording, const char *pattern, Error
     {
         listing_add(&known, series->sensor);
     }
-    error_set(error, ERROR_INPUT, "--sensors: there are no readings of '%s'; the sensors are %s", pattern, known);
+    error_set(error, ERROR_INPUT, "--sensors: there are no readings of '%s'; the sensors are %s", pattern,
+              known);
     free(known);
     return false;
 }
@@ -229,8 +234,8 @@ static bool keep_asked_sensors(Recording *recording, const char *list, Error *er
     bool found = move_matches(recording, list, true, &kept);
     for (bool more = !found; more; more = found && *list) {
         char *pattern = cell_printable(list_take(&list, ','));
-        found = move_matches(recording, pattern, true, &kept) || move_matches(recording, pattern, false, &kept) ||
-                refuse_sensor(recording, pattern, error);
+        found = move_matches(recording, pattern, true, &kept) ||
+                move_matches(recording, pattern, false, &kept) || refuse_sensor(recording, pattern, error);
         free(pattern);
     }
     for (uint32_t i = kept; i < recording->series_count; i++)
@@ -246,11 +251,13 @@ bool selection_apply(Recording *recording, const ReadOptions *options, Error *er
     tidy_drop_empty(recording);
     if (options->sensors && !keep_asked_sensors(recording, options->sensors, error))
         return false;
-    bool quantities_chosen = recording->quantity_count || (options->value_columns && !options->quantity_column);
+    bool quantities_chosen =
+        recording->quantity_count || (options->value_columns && !options->quantity_column);
     if (!quantities_chosen)
         keep_commonest_quantity(recording);
     unify_degrees(recording);
-    if (!options->sensors && !options->quantities && !options->value_columns && recording->clock != CLOCK_EPOCHS) {
+    if (!options->sensors && !options->quantities && !options->value_columns &&
+        recording->clock != CLOCK_EPOCHS) {
         keep_alike(recording, unit_of, "unit");
         keep_alike(recording, kind_of, "kind of reading");
     }

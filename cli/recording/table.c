@@ -191,8 +191,8 @@ static bool refuse_column(const Table *table, const char *flag, const char *name
     char *names = NULL;
     for (uint32_t i = 0; i < table->column_count; i++)
         listing_add(&names, table->columns[i].name);
-    error_set(error, ERROR_INPUT, "%s:%" PRIu64 ": %s: no one column is named '%s'; there are %s", table->name,
-              table->header_line ? table->header_line : table->body_line, flag, name, names);
+    error_set(error, ERROR_INPUT, "%s:%" PRIu64 ": %s: no one column is named '%s'; there are %s",
+              table->name, table->header_line ? table->header_line : table->body_line, flag, name, names);
     free(names);
     return false;
 }

@@ -169,8 +169,9 @@ static void keep_span(Recording *recording, int64_t first, int64_t end, Skipped 
         if (to - from == series->count)
             continue;
         if (skipped && !skipped->first)
-            skipped->first = memory_format("'%s' at %s", series->sensor,
-                                           recording_time_text(recording, series->samples[from ? 0 : to].time).text);
+            skipped->first =
+                memory_format("'%s' at %s", series->sensor,
+                              recording_time_text(recording, series->samples[from ? 0 : to].time).text);
         if (skipped)
             skipped->count += series->count - (to - from);
         series->count = to - from;
@@ -213,7 +214,8 @@ static bool read_bound(const Recording *recording, const char *text, bool is_end
     }
     static const char *const examples[] = {"a time such as '2024-03-12 08:00'", "a duration such as 90m",
                                            "the number of an epoch"};
-    return error_set(error, ERROR_INPUT, "--%s: expected %s", is_end ? "to" : "from", examples[recording->clock]);
+    return error_set(error, ERROR_INPUT, "--%s: expected %s", is_end ? "to" : "from",
+                     examples[recording->clock]);
 }
 
 bool tidy_span(Recording *recording, const ReadOptions *options, Error *error)
@@ -228,7 +230,8 @@ bool tidy_span(Recording *recording, const ReadOptions *options, Error *error)
     if (!options->from || !options->to)
         drop_strays(recording);
     recording->first = INT64_MAX;
-    for (const Series *series = recording->series; series < recording->series + recording->series_count; series++) {
+    for (const Series *series = recording->series; series < recording->series + recording->series_count;
+         series++) {
         recording->first = earlier(recording->first, series->samples[0].time);
         recording->last = later(recording->last, series->samples[series->count - 1].time);
     }

@@ -263,7 +263,9 @@ bool times_find(const Table *table, const ReadOptions *options, Times *times, Er
 
 Clock times_clock(const Times *times)
 {
-    return times->kind <= TIME_EPOCHS ? CLOCK_EPOCHS : times->kind <= TIME_OF_DAY ? CLOCK_ELAPSED : CLOCK_DATES;
+    return times->kind <= TIME_EPOCHS   ? CLOCK_EPOCHS
+           : times->kind <= TIME_OF_DAY ? CLOCK_ELAPSED
+                                        : CLOCK_DATES;
 }
 
 bool times_use_column(const Times *times, uint32_t column)
@@ -307,8 +309,8 @@ static bool read_number(const Times *times, Cell cell, int64_t *time)
     if (times->kind == TIME_UNIX)
         number = unix_seconds(number) < UNIX_2100_S ? unix_seconds(number) * 1000 : -1;
     else if (times->kind == TIME_SERIAL)
-        number = is_serial(number) ? 1000 * round((number - SERIAL_OF_1970) * 86400) - (double)times->zone_ms
-                                   : -1;
+        number =
+            is_serial(number) ? 1000 * round((number - SERIAL_OF_1970) * 86400) - (double)times->zone_ms : -1;
     else if (times->kind == TIME_ELAPSED)
         number *= times->unit_ms;
     if (number < 0 || number > LARGEST_COUNT)

@@ -1,1 +1,15 @@
-cli_sources += files('replay.c')
+cli_sources += files(
+  'cadence.c',
+  'command_line.c',
+  'csv_files.c',
+  'neighbors.c',
+  'plan.c',
+  'player.c',
+  'replay.c',
+  'report.c',
+  'report_incidents.c',
+  'report_json.c',
+  'request.c',
+  'result.c',
+  'threshold.c',
+)

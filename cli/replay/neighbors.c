@@ -1,0 +1,139 @@
+#include "cli/replay/neighbors.h"
+
+#include <inttypes.h>
+
+#include "cli/recording/dictionary.h"
+#include "cli/recording/vocabulary.h"
+#include "common/base/memory.h"
+#include "common/config/neighborhood.h"
+
+typedef struct {
+    Table *table;
+    uint32_t name, axes[3], axis_count;
+} Positions;
+
+static bool find_axes(Positions *positions, Error *error)
+{
+    Table *table = positions->table;
+    for (uint32_t i = table->column_count; i-- > 0;)
+        if (vocabulary_role(cell_of(table->columns[i].name)).role == ROLE_SENSOR ||
+            !table->columns[i].numbers)
+            positions->name = i;
+    if (vocabulary_role(cell_of(table->columns[0].name)).role != ROLE_DETAIL &&
+        cell_among(cell_of(table->columns[0].name), "x|y|z") < 0)
+        positions->name = 0;
+    for (uint32_t i = 0; i < table->column_count && positions->axis_count < COUNT_OF(positions->axes); i++)
+        if (i != positions->name && 2 * table->columns[i].numbers > table->columns[i].filled)
+            positions->axes[positions->axis_count++] = i;
+    if (positions->axis_count == 0)
+        return error_set(error, ERROR_INPUT, "%s:%" PRIu64 ": expected a sensor, x and y in each row",
+                         table->name, table->body_line);
+    return table_settle_decimals(table, positions->axes, positions->axis_count, error);
+}
+
+static bool place_sensor(const Positions *positions, const Row *row, FleetSensor *sensor, Error *error)
+{
+    const Table *table = positions->table;
+    bool good = table_row_is_whole(table, row) && !sensor->has_position;
+    for (uint32_t i = 0; good && i < positions->axis_count; i++) {
+        uint32_t column = positions->axes[i];
+        good = column_number(&table->columns[column], row->cells[column], &sensor->position[i]);
+    }
+    if (!good)
+        return error_set(error, ERROR_INPUT, "%s:%" PRIu64 ": the position of '%s' is %s", table->name,
+                         row->line, sensor->name, sensor->has_position ? "given twice" : "not readable");
+    sensor->has_position = true;
+    return true;
+}
+
+static bool place_sensors(const Positions *positions, Fleet *fleet, Error *error)
+{
+    Dictionary names = {0};
+    for (uint32_t i = 0; i < fleet->sensor_count; i++)
+        dictionary_add(&names, cell_of(fleet->sensors[i].name));
+    bool good = true;
+    Rows rows;
+    table_rows(positions->table, &rows);
+    for (const Row *row; good && (row = rows_next(&rows));) {
+        char *name = cell_printable(row->cells[positions->name]);
+        uint32_t sensor = dictionary_find(&names, cell_of(name));
+        good = sensor == NOT_FOUND || place_sensor(positions, row, &fleet->sensors[sensor], error);
+        free(name);
+    }
+    rows_close(&rows);
+    dictionary_free(&names);
+    for (uint32_t i = 0; good && i < fleet->sensor_count; i++)
+        good =
+            fleet->sensors[i].has_position ||
+            error_set(error, ERROR_INPUT, "%s: '%s' has no position; add it, or leave it out with --sensors",
+                      positions->table->name, fleet->sensors[i].name);
+    return good;
+}
+
+static bool connect_by_position(Fleet *fleet, const Request *request, Error *error)
+{
+    Positions positions = {table_open(request->positions_path, &(TableOptions){0}, error)};
+    bool placed = positions.table && find_axes(&positions, error) && place_sensors(&positions, fleet, error);
+    table_free(positions.table);
+    uint32_t nearest = request->nearest || request->radius > 0 ? request->nearest : DEFAULT_NEAREST;
+    return placed &&
+           (request->radius == 0 || neighborhood_radius(fleet, fleet->monitors, request->radius, error)) &&
+           (nearest == 0 || neighborhood_nearest(fleet, fleet->monitors, nearest, error));
+}
+
+static bool connect_group(Fleet *fleet, const char *patterns, Error *error)
+{
+    uint32_t *members = NULL, count = 0;
+    bool good = true;
+    while (good && *patterns) {
+        char *pattern = cell_printable(list_take(&patterns, ','));
+        uint32_t before = count;
+        for (uint32_t i = 0; i < fleet->sensor_count; i++)
+            if (name_matches(pattern, fleet->sensors[i].name))
+                *APPEND(members, count) = i;
+        good = count > before || error_set(error, ERROR_INPUT, "--groups: no sensor is named '%s'", pattern);
+        free(pattern);
+    }
+    good = good && neighborhood_group(fleet, fleet->monitors, members, count, error);
+    free(members);
+    return good;
+}
+
+static bool connect_groups(Fleet *fleet, const char *groups, Error *error)
+{
+    bool good = true;
+    while (good && groups && *groups) {
+        Cell group = list_take(&groups, ';');
+        char *patterns = memory_format("%.*s", (int)group.length, group.text);
+        good = connect_group(fleet, patterns, error);
+        free(patterns);
+    }
+    return good;
+}
+
+static void note_lonely(const Fleet *fleet, Recording *recording)
+{
+    char *lonely = NULL;
+    for (uint32_t i = 0; i < fleet->sensor_count; i++)
+        if (fleet->monitors->members[i].neighbor_count == 0)
+            listing_add(&lonely, fleet->sensors[i].name);
+    if (lonely)
+        recording_note(recording, "without a neighbor to be compared with: %s", lonely);
+    free(lonely);
+}
+
+bool neighbors_connect(Fleet *fleet, const Request *request, Recording *recording, Error *error)
+{
+    bool with_all = !request->positions_path && !request->groups;
+    if (with_all && fleet->sensor_count > MAX_NEIGHBORS + 1)
+        return error_set(error, ERROR_INPUT,
+                         "%" PRIu32 " sensors cannot all be neighbors: the limit is %d neighbors each. Give "
+                         "--positions FILE with --nearest K, or --groups, or fewer --sensors",
+                         fleet->sensor_count, MAX_NEIGHBORS);
+    if ((with_all && !neighborhood_all(fleet, fleet->monitors, error)) ||
+        (request->positions_path && !connect_by_position(fleet, request, error)) ||
+        !connect_groups(fleet, request->groups, error))
+        return false;
+    note_lonely(fleet, recording);
+    return true;
+}
