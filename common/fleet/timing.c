@@ -20,6 +20,7 @@ Timing timing_of(const Fleet *fleet)
                                                                        : fleet->heartbeat_epochs;
     int64_t heartbeat_ms = timing.heartbeat_epochs * fleet->epoch_ms;
     timing.probe_ms = later(5 * timing.retry_ms, earlier(heartbeat_ms, 60000));
+    timing.overdue_ms = heartbeat_ms + timing.settle_ms + 2 * timing.retry_ms;
     timing.lost_ms = heartbeat_ms + timing.settle_ms + timing.patience_ms;
     int64_t repair_ms = 2 * timing.lost_ms + timing.probe_ms + fleet->max_clock_skew_ms;
     timing.kept_epochs = fleet->history_epochs + repair_ms / fleet->epoch_ms + 2;

@@ -16,6 +16,7 @@ typedef struct {
     int64_t patience_ms;      /* for PATIENCE_TRIES repeats; then the other end is absent */
     int64_t probe_ms;         /* between attempts to reach an absent party, once they have backed off */
     int64_t heartbeat_epochs; /* with heartbeats off, vouches still go out before history runs out */
+    int64_t overdue_ms;       /* after a node's last report, until the coordinator asks for the next */
     int64_t lost_ms;          /* the longest that a dead node goes unnoticed by the coordinator */
     int64_t kept_epochs;      /* the history, plus the time that it takes to notice and repair a fault */
 } Timing;

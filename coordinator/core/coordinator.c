@@ -208,6 +208,8 @@ static void receive_report(Coordinator *coordinator, int64_t now_ms, const Inbou
     if (!report->behind)
         catch_up_with(coordinator, now_ms, session->party, report);
     author->number = report->number;
+    if (report->no_receipt)
+        return;
     if (!author->owed_receipt)
         coordinator->owed[coordinator->owed_count++] = session->party;
     author->owed_receipt = true;
@@ -268,8 +270,34 @@ static void call_roll(Coordinator *coordinator, int64_t now_ms)
     }
 }
 
+/* This goes to the node's configured address, as a restarted coordinator's greeting would: only a node that
+ * can be reached there may send heartbeats without a receipt. */
+static void ask_for_heartbeat(Coordinator *coordinator, int64_t now_ms, Author *author)
+{
+    Wire__Receipt receipt = WIRE__RECEIPT__INIT;
+    receipt.stored = author->stored;
+    receipt.overdue = true;
+    Session configured = *author->session;
+    configured.origin.size = 0;
+    if (author->reach == REACH_GOOD)
+        endpoint_send(&coordinator->endpoint, &configured, MESSAGE_RECEIPT, TRAFFIC_HEARTBEAT, &receipt.base);
+    else
+        endpoint_greet(&coordinator->endpoint, author->session, now_ms);
+    author->asked_ms = now_ms;
+}
+
+/* When to ask for the node's heartbeat. */
+static int64_t asking_time(const Coordinator *coordinator, const Author *author)
+{
+    const Timing *timing = &coordinator->endpoint.timing;
+    if (author->reach != REACH_GOOD && author->reach != REACH_AWAITED)
+        return TIME_NEVER;
+    return later(later(author->heard_ms, coordinator->started_ms) + timing->overdue_ms,
+                 author->asked_ms + 5 * timing->retry_ms);
+}
+
 /* When the node's silence will have lasted too long. */
-static int64_t overdue_ms(const Coordinator *coordinator, const Author *author)
+static int64_t losing_time(const Coordinator *coordinator, const Author *author)
 {
     if (author->reach == REACH_SILENT || author->reach == REACH_WRONG_CLOCK || author->gone)
         return TIME_NEVER;
@@ -289,7 +317,7 @@ static void give_up_on(Coordinator *coordinator, uint32_t node)
 static void seal_if_unheard(Coordinator *coordinator, uint32_t subject, Epoch end)
 {
     const Author *author = &coordinator->authors[subject_node(coordinator->fleet, subject)];
-    if (overdue_ms(coordinator, author) == TIME_NEVER ||
+    if (losing_time(coordinator, author) == TIME_NEVER ||
         (author->reach == REACH_GOOD &&
          !session_shares_monitor(author->session, coordinator->fleet->subjects[subject].monitor)))
         seal_subject(coordinator, subject, end);
@@ -303,7 +331,7 @@ int64_t coordinator_deadline(const Coordinator *coordinator)
 static void sweep(Coordinator *coordinator, int64_t now_ms)
 {
     const Timing *timing = &coordinator->endpoint.timing;
-    coordinator->sweep_ms = now_ms + timing->lost_ms;
+    coordinator->sweep_ms = now_ms + timing->overdue_ms;
     if (coordinator->roll_calls < ROLL_CALLS) {
         call_roll(coordinator, now_ms);
         coordinator->sweep_ms = now_ms + 5 * timing->retry_ms;
@@ -313,10 +341,15 @@ static void sweep(Coordinator *coordinator, int64_t now_ms)
     bool sealing = horizon > coordinator->endpoint.first_epoch &&
                    horizon >= coordinator->sealed + timing->heartbeat_epochs;
     for (uint32_t node = 0; node < coordinator->fleet->node_count; node++) {
-        if (now_ms >= overdue_ms(coordinator, &coordinator->authors[node]))
+        Author *author = &coordinator->authors[node];
+        if (now_ms >= losing_time(coordinator, author))
             give_up_on(coordinator, node);
+        else if (now_ms >= asking_time(coordinator, author))
+            ask_for_heartbeat(coordinator, now_ms, author);
+        /* Asking can wait a little, so that one sweep serves many nodes. */
+        int64_t asking_ms = later(asking_time(coordinator, author), now_ms + timing->retry_ms);
         coordinator->sweep_ms =
-            earlier(coordinator->sweep_ms, overdue_ms(coordinator, &coordinator->authors[node]));
+            earlier(coordinator->sweep_ms, earlier(asking_ms, losing_time(coordinator, author)));
         if (sealing)
             for_each_subject(coordinator, node, horizon, seal_if_unheard);
     }

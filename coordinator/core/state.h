@@ -19,7 +19,7 @@ typedef struct {
     Epoch misdated;  /* since when its clock is wrong */
     Epoch last;      /* once it is leaving */
     bool gone;       /* it was leaving, and has been silent for long since */
-    int64_t heard_ms;
+    int64_t heard_ms, asked_ms;
     uint64_t number; /* of the latest report applied */
     uint64_t stored; /* and of the latest acknowledged */
     bool owed_receipt;

@@ -1,4 +1,5 @@
 daemon_sources += files(
+  'credit.c',
   'node.c',
   'reporter.c',
   'slice.c',

@@ -46,6 +46,7 @@ static void report_everything(Reporter *reporter)
     for (uint32_t i = 0; i < reporter->engine->subject_count; i++)
         reporter->copies[i].due = true;
     reporter->due = reporter->outdated = true;
+    reporter->routine = false;
 }
 
 /* Whether the timeline says anything that the coordinator would not assume. */
@@ -65,8 +66,10 @@ static void find_news(Reporter *reporter)
     Engine *engine = reporter->engine;
     for (uint32_t i = 0; engine->restated && i < engine->subject_count; i++) {
         Copy *copy = &reporter->copies[i];
-        if (differs(&engine->subjects[i].timeline, &copy->told, engine->subjects[i].changed))
+        if (differs(&engine->subjects[i].timeline, &copy->told, engine->subjects[i].changed)) {
             copy->is_news = copy->due = reporter->due = reporter->outdated = true;
+            reporter->routine = false;
+        }
     }
     engine->restated = false;
 }
@@ -101,23 +104,30 @@ static void trim(Reporter *reporter, uint32_t index)
     timeline_trim(&copy->told, first);
 }
 
-/* Ends the report in flight. What was not stored is due again. */
-static void land(Reporter *reporter, bool stored)
+typedef enum {
+    LANDING_STORED,
+    LANDING_UNKNOWN, /* the next report covers the same ranges again */
+    LANDING_FAILED,  /* and is due at once */
+} Landing;
+
+/* Ends the report in flight. */
+static void land(Reporter *reporter, Landing landing)
 {
     for (uint32_t i = 0; i < reporter->engine->subject_count; i++) {
         Copy *copy = &reporter->copies[i];
         Subject *subject = &reporter->engine->subjects[i];
         if (copy->in_flight == EPOCH_NEVER)
             continue;
-        if (!stored) {
+        if (landing != LANDING_STORED)
             subject->changed = earlier(subject->changed, copy->in_flight);
+        if (landing == LANDING_FAILED) {
             copy->due = true;
             copy->is_news |= copy->flew_as_news;
         }
         copy->in_flight = EPOCH_NEVER;
         trim(reporter, i);
     }
-    reporter->due |= !stored;
+    reporter->due |= landing == LANDING_FAILED;
     free(reporter->flight);
     reporter->flight = NULL;
 }
@@ -148,7 +158,11 @@ static void receive_receipt(Reporter *reporter, const Inbound *inbound)
         set_silent(reporter, false);
     }
     if (reporter->flight && receipt->stored == reporter->number)
-        land(reporter, true);
+        land(reporter, LANDING_STORED);
+    if (receipt->overdue && !reporter->flight) {
+        credit_asked(&reporter->credit);
+        report_everything(reporter);
+    }
     if (receipt->confirm) {
         engine_hurry(engine, engine->epoch);
         reporter->awaited = engine->epoch;
@@ -164,7 +178,7 @@ void reporter_receive(Reporter *reporter, const Inbound *inbound)
     if (!inbound->new_boot)
         return;
     /* It has only what it had stored, and keeps no doubts there. */
-    land(reporter, false);
+    land(reporter, LANDING_FAILED);
     reporter->tries = 0;
     for (uint32_t i = 0; i < engine->subject_count; i++)
         engine->subjects[i].changed = engine->subjects[i].timeline.runs[0].first;
@@ -231,7 +245,8 @@ static bool include_all(Reporter *reporter, ReportDraft *draft, Urgency urgency,
 static void transmit(Reporter *reporter, Wire__Report *report, TrafficKind kind)
 {
     Endpoint *endpoint = reporter->engine->endpoint;
-    report->clock_ms = (uint64_t)reporter->engine->now_ms;
+    reporter->sent_ms = reporter->engine->now_ms;
+    report->clock_ms = (uint64_t)reporter->sent_ms;
     report->unanswered = reporter->tries - 1;
     report->datagrams_sent = traffic_datagrams(&endpoint->traffic);
     report->bytes_sent = traffic_bytes(&endpoint->traffic);
@@ -259,18 +274,25 @@ static void send_new(Reporter *reporter)
     draft.report.number = ++reporter->number;
     draft.report.epoch = (uint64_t)engine->epoch;
     draft.report.leaving = engine->leaving;
-    reporter->flight = memory_resize(NULL, wire__report__get_packed_size(&draft.report), 1);
-    reporter->flight_size = wire__report__pack(&draft.report, reporter->flight);
+    draft.report.no_receipt = credit_spend(&reporter->credit, reporter->routine && !reporter->due);
+    reporter->routine = false;
     transmit(reporter, &draft.report,
              has_news              ? TRAFFIC_REPORT
              : reporter->tries > 1 ? TRAFFIC_REPEAT
                                    : TRAFFIC_HEARTBEAT);
+    if (draft.report.no_receipt) {
+        land(reporter, LANDING_UNKNOWN);
+        reporter->tries = 0;
+    } else {
+        reporter->flight = memory_resize(NULL, wire__report__get_packed_size(&draft.report), 1);
+        reporter->flight_size = wire__report__pack(&draft.report, reporter->flight);
+    }
 }
 
 static void send_report(Reporter *reporter)
 {
     if (reporter->flight && reporter->outdated && reporter->tries > STALE_TRIES)
-        land(reporter, false);
+        land(reporter, LANDING_FAILED);
     Arena arena;
     if (reporter->flight)
         transmit(reporter,
@@ -302,43 +324,56 @@ static void look(Reporter *reporter)
     if (engine->epoch < reporter->heartbeat)
         return;
     reporter->heartbeat = engine->epoch + engine->timing->heartbeat_epochs;
+    bool routine = !reporter->due && !reporter->flight;
     report_everything(reporter);
+    reporter->routine = routine;
+    if (routine)
+        credit_heartbeat_due(&reporter->credit, engine->timing, reporter->sent_ms);
     for (uint32_t i = 0; i < engine->subject_count; i++)
         trim(reporter, i);
     if (reporter->tries > STALE_TRIES)
         reporter->retry_ms = engine->now_ms;
 }
 
+/* Looks at the timelines once the epoch has settled: a verdict may swing while the nodes take their turns,
+ * or while an answer is on its way. Returns when to come back. */
+static int64_t look_when_settled(Reporter *reporter)
+{
+    const Engine *engine = reporter->engine;
+    const Timing *timing = engine->timing;
+    if (reporter->look_ms == TIME_NEVER && !engine->restated && engine->epoch < reporter->heartbeat)
+        return TIME_NEVER;
+    if (reporter->look_ms == TIME_NEVER)
+        reporter->look_ms =
+            later(engine->epoch * timing->epoch_ms + timing->settle_ms, engine->now_ms + timing->slot_ms);
+    int64_t look_ms = reporter->look_ms + (engine->awaiting ? timing->retry_ms : 0);
+    if (engine->now_ms < look_ms)
+        return look_ms;
+    look(reporter);
+    return TIME_NEVER;
+}
+
 int64_t reporter_flush(Reporter *reporter)
 {
-    Engine *engine = reporter->engine;
-    const Timing *timing = engine->timing;
-    int64_t now_ms = engine->now_ms;
+    const Engine *engine = reporter->engine;
     if (engine->settled >= reporter->awaited) {
         reporter->awaited = EPOCH_NEVER;
         report_everything(reporter);
     }
-    /* A verdict may swing while the nodes take their turns, or while an answer is on its way. */
-    if (reporter->look_ms == TIME_NEVER && (engine->restated || engine->epoch >= reporter->heartbeat))
-        reporter->look_ms =
-            later(engine->epoch * timing->epoch_ms + timing->settle_ms, now_ms + timing->slot_ms);
-    int64_t look_ms =
-        reporter->look_ms + (engine->awaiting && reporter->look_ms != TIME_NEVER ? timing->retry_ms : 0);
-    if (now_ms >= look_ms)
-        look(reporter);
+    int64_t look_ms = look_when_settled(reporter);
+    if (reporter->routine && engine->now_ms < reporter->credit.hold_ms)
+        return earlier(look_ms, reporter->credit.hold_ms);
 
     bool usable = session_usable(reporter->session);
-    bool ready =
-        reporter->due && reporter->look_ms == TIME_NEVER && engine->epoch >= engine->endpoint->first_epoch;
+    bool ready = reporter->due && look_ms == TIME_NEVER && engine->epoch >= engine->endpoint->first_epoch;
     if (usable && !reporter->flight)
         reporter->tries = 0;
-    if (reporter->tries == 0 ? ready || !usable : now_ms >= reporter->retry_ms)
+    if (reporter->tries == 0 ? ready || !usable : engine->now_ms >= reporter->retry_ms)
         try_sending(reporter);
     else if (reporter->echoed && usable && reporter->flight)
         send_report(reporter);
     reporter->echoed = false;
-    return earlier(reporter->look_ms == TIME_NEVER ? TIME_NEVER : look_ms,
-                   reporter->tries ? reporter->retry_ms : TIME_NEVER);
+    return earlier(look_ms, reporter->tries ? reporter->retry_ms : TIME_NEVER);
 }
 
 bool reporter_done(const Reporter *reporter)

@@ -2,6 +2,7 @@
  * is repeated until the coordinator has stored it. */
 #pragma once
 
+#include "daemon/core/credit.h"
 #include "daemon/monitor/engine.h"
 
 /* What the coordinator has of one subject. */
@@ -30,7 +31,9 @@ typedef struct {
     size_t flight_size;
     bool echoed; /* a silent coordinator has just answered a hello */
     uint32_t tries;
-    int64_t retry_ms;
+    int64_t sent_ms, retry_ms;
+    Credit credit;
+    bool routine; /* nothing but the heartbeat is due */
 } Reporter;
 
 void reporter_init(Reporter *reporter, Engine *engine);
