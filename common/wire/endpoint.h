@@ -32,6 +32,7 @@ typedef struct {
     ReplayWindow window;
     Origin origin;
     Epoch first_epoch;
+    int64_t round_trip_ms;            /* of the last hello, up to the longest wait between tries */
     int64_t clock_offset_ms;          /* its clock minus ours, when it last told us */
     bool is_ahead, says_we_are_ahead; /* by more than the fleet's limit */
     uint8_t monitors[MAX_MONITORS];   /* our position for each of its monitors, or MONITOR_UNMATCHED */

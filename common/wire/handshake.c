@@ -69,6 +69,7 @@ static void answer(Endpoint *endpoint, int64_t now_ms, const Session *session, c
     Wire__Hello hello = WIRE__HELLO__INIT;
     hello.nonce = nonce;
     hello.echo = theirs->nonce;
+    hello.echo_ms = theirs->clock_ms;
     hello.you_are_ahead = is_ahead(endpoint, now_ms, theirs->clock_ms);
     send_hello(endpoint, now_ms, session->party, origin, shared_key(endpoint, theirs), &hello);
 }
@@ -172,7 +173,7 @@ bool handshake_receive(Endpoint *endpoint, int64_t now_ms, const Envelope *envel
     const Wire__Hello *hello =
         arena_unpack(&arena, &wire__hello__descriptor, inbound->payload, inbound->size);
     if (!hello || !envelope->boot || hello->n_settings > MAX_MONITORS || !time_plausible(hello->clock_ms) ||
-        !time_plausible(hello->first_epoch))
+        !time_plausible(hello->echo_ms) || !time_plausible(hello->first_epoch))
         return endpoint_drop(endpoint, DROP_MALFORMED);
 
     bool echoed = session->nonce && hello->echo == session->nonce;
@@ -190,8 +191,10 @@ bool handshake_receive(Endpoint *endpoint, int64_t now_ms, const Envelope *envel
     }
     inbound->echoed = echoed;
     session->mutual |= hello->echo && !hello->nonce;
-    if (echoed)
+    if (echoed) {
         session->nonce = session->unechoed = session->greetings = 0;
+        session->round_trip_ms = later(0, earlier(now_ms - hello->echo_ms, 5 * endpoint->timing.retry_ms));
+    }
     judge_clock(endpoint, session, now_ms, hello->clock_ms, hello->you_are_ahead);
     if (hello->nonce)
         answer(endpoint, now_ms, session, origin, hello, 0);

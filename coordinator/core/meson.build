@@ -1,5 +1,7 @@
 coordinator_sources += files(
+  'attendance.c',
   'coordinator.c',
+  'reception.c',
   'report.c',
   'resolution.c',
 )

@@ -1,4 +1,5 @@
 daemon_sources += files(
+  'backlog.c',
   'credit.c',
   'node.c',
   'reporter.c',

@@ -1,39 +1,27 @@
-/* Keeps the coordinator's copy of this node's timelines up to date. One report is in flight at a time, and
- * is repeated until the coordinator has stored it. */
+/* When to send the coordinator a report. One is in flight at a time, and is repeated until it is stored. */
 #pragma once
 
+#include "daemon/core/backlog.h"
 #include "daemon/core/credit.h"
-#include "daemon/monitor/engine.h"
-
-/* What the coordinator has of one subject. */
-typedef struct {
-    Timeline told;   /* including the report in flight */
-    Epoch in_flight; /* where that report's range begins, or EPOCH_NEVER */
-    bool due;        /* it must be reported without waiting for anything else */
-    bool is_news;    /* and that is because a state has changed */
-    bool flew_as_news;
-} Copy;
 
 typedef struct {
     Engine *engine;
     Session *session;
-    Copy *copies;    /* one for each of the engine's subjects */
-    uint32_t cursor; /* where the next report starts looking, so that no subject starves */
-    bool due;        /* some copy is, or a report is wanted even without any */
-    bool outdated;   /* something has become due since the report in flight was made */
+    Backlog backlog;
+    Credit credit;
     int64_t look_ms; /* when the epoch will have settled and should be looked at, or TIME_NEVER */
     Epoch heartbeat; /* the epoch of the next one */
     Epoch awaited;   /* report as soon as this epoch is settled; EPOCH_NEVER if none */
+    bool routine;    /* nothing but the heartbeat is due */
+    bool outdated;   /* something has become due since the report in flight was made */
+    bool echoed;     /* a silent coordinator has just answered a hello */
 
     uint64_t number;
-    uint64_t receipted; /* the highest that a receipt has named */
+    uint64_t receipted; /* the highest number that a receipt has named */
     uint8_t *flight;    /* the packed report that awaits its receipt, or NULL */
     size_t flight_size;
-    bool echoed; /* a silent coordinator has just answered a hello */
     uint32_t tries;
     int64_t sent_ms, retry_ms;
-    Credit credit;
-    bool routine; /* nothing but the heartbeat is due */
 } Reporter;
 
 void reporter_init(Reporter *reporter, Engine *engine);

@@ -146,7 +146,7 @@ static bool take_try(Engine *engine, Peer *peer)
     peer->overdue = peer->tries > 1;
     /* The first wait includes the peer's turn. */
     peer->retry_ms = engine->now_ms + timing_retry_ms(engine->timing, peer->tries) +
-                     (peer->overdue ? 0 : engine->timing->settle_ms);
+                     (peer->overdue ? 0 : engine->timing->settle_ms + peer->session->round_trip_ms);
     return true;
 }
 

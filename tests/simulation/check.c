@@ -52,7 +52,10 @@ static bool right(const Trial *trial, uint32_t subject, const Truth *truths, int
     const FleetSubject *about = &trial->world.fleet->subjects[subject];
     const FleetMonitor *monitor = &trial->world.fleet->monitors[about->monitor];
     const Truth *own = &truths[about->member];
-    if (trial->excused[row] && (verdict->state == STATE_UNKNOWN || verdict->state == STATE_UNREACHABLE))
+    bool may_be_lost =
+        trial->ended[fleet_member_sensor(trial->world.fleet, about->monitor, about->member)->node];
+    if (trial->excused[row] &&
+        (verdict->state == STATE_UNKNOWN || (verdict->state == STATE_UNREACHABLE && may_be_lost)))
         return true;
     if (monitor->pairs && (own->state != STATE_AGREES || truths[about->peer].state != STATE_AGREES))
         return verdict->state == STATE_UNKNOWN;

@@ -62,6 +62,7 @@ static void disturb_node(Storm *storm, uint32_t node)
     Trial *trial = storm->trial;
     Random *random = &storm->random;
     if (!testbed_node(trial->testbed, node)) {
+        trial->ended[node] = true;
         bool wrong = storm->kinds & WRONG_CLOCKS && node == 0 && random_chance(random, 0.5);
         int64_t off_ms = (random_chance(random, 0.5) ? 1 : -1) * (30 + (int64_t)random_below(random, 100)) *
                          trial->timing.epoch_ms;
@@ -118,8 +119,10 @@ static void note_trouble(Storm *storm)
     } else if (now - storm->calmed > vouch_lag(trial)) {
         storm->unsettled = EPOCH_NEVER;
     }
-    if (is_troubled(trial) && now - storm->unsettled >= trial->world.fleet->history_epochs)
+    if (is_troubled(trial) && now - storm->unsettled >= trial->world.fleet->history_epochs) {
         trial_excuse(trial, storm->unsettled - vouch_lag(trial), now + vouch_lag(trial));
+        memset(trial->ended, true, sizeof trial->ended);
+    }
 }
 
 /* It cannot tell for how long a node that has restarted meanwhile was down. */
@@ -162,8 +165,10 @@ static void heal(Storm *storm)
     for (uint32_t node = 0; node < trial->world.fleet->node_count; node++) {
         if (testbed_node(trial->testbed, node) && trial->booted[node] == EPOCH_NEVER)
             testbed_kill(trial->testbed, node);
-        if (!testbed_node(trial->testbed, node))
+        if (!testbed_node(trial->testbed, node)) {
+            trial->ended[node] = true;
             trial_start_node(trial, node, storm->skews_ms[node]);
+        }
     }
 }
 

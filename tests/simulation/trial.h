@@ -17,6 +17,7 @@ typedef struct {
     Epoch *boots;                /* for each epoch and node: the first epoch of the boot that sampled it */
     Epoch booted[TRIAL_PARTIES]; /* of the running boot; EPOCH_NEVER if its clock is wrong */
     bool *excused;               /* epochs in which verdicts may be lost, though never wrong */
+    bool ended[TRIAL_PARTIES];   /* the node has crashed or stopped, or been cut off beyond the history */
     bool cut[TRIAL_PARTIES][TRIAL_PARTIES]; /* from, to */
     uint64_t sent[TRIAL_PARTIES][TRIAL_PARTIES];
     uint32_t silences; /* times that the coordinator called a node silent */
