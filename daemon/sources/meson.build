@@ -3,6 +3,7 @@ daemon_sources += files(
   'csv.c',
   'file.c',
   'generator.c',
+  'handover.c',
   'influx.c',
   'inlet.c',
   'lines.c',

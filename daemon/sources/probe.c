@@ -60,6 +60,16 @@ void probe_put_failure(Probe *probe, int64_t time_ms, Reason reason)
     probe->held_ms = time_ms;
 }
 
+void probe_resume(Probe *probe, const Probe *old)
+{
+    probe->raw = old->raw;
+    probe->same_since_ms = old->same_since_ms;
+    if (old->held.reason == REASON_ERROR_CODE)
+        probe_put_failure(probe, old->held_ms, REASON_ERROR_CODE);
+    else
+        probe_put(probe, old->held_ms, old->raw);
+}
+
 Reading probe_read(const Probe *probe, int64_t time_ms)
 {
     /* A reading can lie ahead after the clock was set back, or for an epoch that was slept through. */

@@ -22,5 +22,8 @@ void probe_put(Probe *probe, int64_t time_ms, double raw);
 /* The sensor itself says that it has no value: `reason` is one of an invalid or a stale reading. */
 void probe_put_failure(Probe *probe, int64_t time_ms, Reason reason);
 
+/* Goes on from a probe that had other settings and was given at least one raw value. */
+void probe_resume(Probe *probe, const Probe *old);
+
 /* The last reading, held for up to and including the maximum age. With a reason, the value is 0. */
 Reading probe_read(const Probe *probe, int64_t time_ms);

@@ -2,6 +2,7 @@
 
 #include "common/base/memory.h"
 #include "common/io/clock.h"
+#include "daemon/sources/handover.h"
 #include "daemon/sources/stream.h"
 
 enum {
@@ -88,6 +89,22 @@ static bool open_streams(Sources *sources, Log *log, Error *error)
     return true;
 }
 
+static void free_sources(uv_handle_t *timer)
+{
+    free(timer->data);
+}
+
+static void close_streams(Sources *sources)
+{
+    for (uint32_t i = 0; i < sources->stream_count; i++)
+        if (type_of(&sources->streams[i])->close)
+            type_of(&sources->streams[i])->close(&sources->streams[i]);
+    free(sources->streams);
+    free(sources->feeds);
+    free(sources->feeds_by_stream);
+    uv_close((uv_handle_t *)&sources->timer, free_sources);
+}
+
 Sources *sources_open(uv_loop_t *loop, const Fleet *fleet, uint32_t node, Log *log, Error *error)
 {
     Sources *sources = memory_new(1, sizeof *sources);
@@ -97,9 +114,10 @@ Sources *sources_open(uv_loop_t *loop, const Fleet *fleet, uint32_t node, Log *l
     sources->timer.data = sources;
     make_feeds(sources, fleet, &fleet->nodes[node]);
     if (!open_streams(sources, log, error)) {
-        sources_close(sources);
+        close_streams(sources);
         return NULL;
     }
+    handover_restore(sources->feeds, sources->feed_count);
     prepare(&sources->timer);
     prepare_before(sources, clock_utc_ms() / fleet->epoch_ms + 1);
     return sources;
@@ -141,21 +159,11 @@ static void log_totals(const Sources *sources)
                   (unsigned long long)total);
 }
 
-static void free_sources(uv_handle_t *timer)
-{
-    free(timer->data);
-}
-
 void sources_close(Sources *sources)
 {
     if (!sources)
         return;
     log_totals(sources);
-    for (uint32_t i = 0; i < sources->stream_count; i++)
-        if (type_of(&sources->streams[i])->close)
-            type_of(&sources->streams[i])->close(&sources->streams[i]);
-    free(sources->streams);
-    free(sources->feeds);
-    free(sources->feeds_by_stream);
-    uv_close((uv_handle_t *)&sources->timer, free_sources);
+    handover_keep(sources->feeds, sources->feed_count);
+    close_streams(sources);
 }

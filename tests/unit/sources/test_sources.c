@@ -279,8 +279,25 @@ START_TEST(half_a_line_on_standard_input_outlasts_a_reload)
     AWAIT(reads(0, 3));
     stop();
     ck_assert(start(node) && write(ends[1], "5", 1) == 1 && close(ends[1]) == 0);
-    AWAIT(readings[0].reason == REASON_NONE);
+    AWAIT(!reads(0, 3));
     ck_assert(reads(0, 21.5));
+}
+END_TEST
+
+START_TEST(a_reload_keeps_the_readings_whose_source_is_the_same)
+{
+    int ends[2];
+    ck_assert(pipe(ends) == 0 && dup2(ends[0], STDIN_FILENO) == STDIN_FILENO);
+    ck_assert(start("stdin: true, field: '{sensor}', stuck_after: 20ms, sensors: [a, b, c]"));
+    dprintf(ends[1], "m a=1,b=2\n");
+    AWAIT((dprintf(ends[1], "m c=3\n"), readings[2].reason == REASON_STUCK));
+    stop();
+    ck_assert(!start("trace: missing.csv, sensors: [a, b]"));
+    stop();
+    ck_assert(start("stdin: true, field: '{sensor}', stuck_after: 20ms,"
+                    "sensors: {c: , b: {field: other}, a: {offset: 10}}"));
+    step();
+    ck_assert(readings[0].reason == REASON_STUCK && readings[1].reason == REASON_NEVER_READ && reads(2, 11));
 }
 END_TEST
 
@@ -299,4 +316,5 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, commands_print_once_or_keep_printing);
     tcase_add_test(tests, a_silent_command_is_started_again);
     tcase_add_test(tests, half_a_line_on_standard_input_outlasts_a_reload);
+    tcase_add_test(tests, a_reload_keeps_the_readings_whose_source_is_the_same);
 }
