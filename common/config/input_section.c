@@ -131,7 +131,7 @@ static bool holds_thousandths(const SourceSettings *source)
     const char *const *patterns =
         WORDS("*/temp[0-9]*_input", "*/humidity[0-9]*_input", "*/in_temp*_input",
               "*/in_humidityrelative*_input", "*/thermal_zone*/temp", "*/w1/*/temperature");
-    for (; source && source->kind == SOURCE_FILE && *patterns; patterns++)
+    for (; source->kind == SOURCE_FILE && *patterns; patterns++)
         if (fnmatch(*patterns, source->location, 0) == 0)
             return true;
     return false;
@@ -145,7 +145,7 @@ static bool may_be_ds18b20(const FleetInput *input)
     const char *unit = input->settings.unit;
     if (source && source->kind == SOURCE_TRACE)
         return false;
-    if (holds_thousandths(source)) /* a processor does jump to exactly 85 */
+    if (source && holds_thousandths(source)) /* a processor does jump to exactly 85 */
         return strstr(source->location, "/w1/") != NULL;
     if (source && (strstr(source->location, "w1_slave") || strcasestr(source->selector.field, "ds18")))
         return true;
@@ -173,7 +173,7 @@ static bool read_input(Loader *loader, const Layers *general, InputContext *cont
     context->quantity = input->quantity;
     if (!source_read(&layers, context, &settings->source))
         return false;
-    if (!layers_get(&layers, "scale") && holds_thousandths(settings->source))
+    if (!layers_get(&layers, "scale") && settings->source && holds_thousandths(settings->source))
         settings->scale = 0.001;
     if (!layers_get(&layers, "ds18b20"))
         settings->ds18b20 = may_be_ds18b20(input);

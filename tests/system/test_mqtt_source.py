@@ -67,8 +67,8 @@ def test_a_probe_keeps_its_name_and_offset_when_its_number_shifts(cluster: Clust
 
 
 def make_certificate(cluster: Cluster, name: str) -> None:
-    subprocess.run(["openssl", "req", "-x509", "-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256", "-nodes",
-                    "-subj", f"/CN={name}", "-addext", "subjectAltName=IP:127.0.0.1", "-days", "2",
+    subprocess.run(["openssl", "req", "-x509", "-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256",
+                    "-nodes", "-subj", f"/CN={name}", "-addext", "subjectAltName=IP:127.0.0.1", "-days", "2",
                     "-keyout", f"{name}.key", "-out", f"{name}.pem"],
                    cwd=cluster.folder, check=True, capture_output=True)
 
@@ -93,8 +93,8 @@ def test_login_and_tls(cluster: Cluster, change: dict[str, str], complaint: str)
                            "-u", "oddout", "-P", "open sesame"]
     broker.start()
     mqtt = {"host": "127.0.0.1", "topic": "t/{sensor}", "username": "oddout", "password_file": "right",
-            "tls": "true", "ca_file": "broker.pem", "certificate_file": "client.pem", "key_file": "client.key",
-            **change}
+            "tls": "true", "ca_file": "broker.pem", "certificate_file": "client.pem",
+            "key_file": "client.key", **change}
     mqtt["broker"] = f"{mqtt.pop('host')}:{broker.port}"
     _, node = start_gateway(cluster, {"mqtt": {key: value for key, value in mqtt.items() if value},
                                       "sensors": list("ab")})

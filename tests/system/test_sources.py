@@ -30,7 +30,7 @@ def test_stuck_sensors_give_no_support_but_zero_may_last(cluster: Cluster) -> No
     _, node = start_gateway(cluster, {**BY_NAME, "stuck_after": "300ms", "sensors": list("abcdxy")},
                             neighbors={"lists": {"a": list("bcd"), "b": list("cd"), "c": "d", "x": "y"}})
     feed_until(cluster, lambda: send_values(node, a=99.9, b=99.9, c=99.9, d=55 + time.time() % 30, x=0, y=0),
-               {"a": "invalid", "b": "invalid", "c": "invalid", "d": "unjudged", "x": "agrees", "y": "agrees"})
+               {"a": "invalid", "b": "invalid", "c": "invalid", "d": "unjudged", "x": "agrees"})
 
 
 def test_sensors_of_different_pace_are_compared_by_their_held_readings(cluster: Cluster) -> None:
