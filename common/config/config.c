@@ -144,7 +144,7 @@ static bool read_fleet(Loader *loader)
 
 static void loader_free(Loader *loader)
 {
-    for (uint32_t i = 0; loader->sensors && i < loader->fleet->sensor_count; i++)
+    for (uint32_t i = 0; i < loader->sensor_count; i++)
         free(loader->sensors[i].groups.items);
     for (uint32_t i = 0; loader->group_sensors && i < loader->groups->count; i++)
         free(loader->group_sensors[i].items);

@@ -38,7 +38,7 @@ typedef struct {
     Fleet *fleet;
     const Value *root, *nodes, *groups;
     SensorEntry *sensors;
-    uint32_t *sensors_by_name;
+    uint32_t *sensors_by_name, sensor_count;
     IndexList *group_sensors; /* for each of `groups` */
 } Loader;
 

@@ -18,7 +18,7 @@ typedef struct {
     const Loader *loader;
     const Value *section, *neighbors;
     FleetMonitor *monitor;
-    const char *quantities[MAX_QUANTITIES];
+    const char *quantities[MAX_QUANTITIES + 1]; /* ends with NULL */
     Circle *circles;
     uint32_t circle_count;
     bool only_circles;   /* a sensor that is in none is no member */
@@ -215,7 +215,7 @@ static bool read_circles(Draft *draft)
 static const char *find_inputs(const Draft *draft, uint32_t sensor, uint32_t *inputs)
 {
     const SensorEntry *entry = &draft->loader->sensors[sensor];
-    for (uint32_t q = 0; q < draft->monitor->quantity_count; q++) {
+    for (uint32_t q = 0; draft->quantities[q]; q++) {
         uint32_t input = entry->first_input, end = input + entry->input_count;
         while (input < end && strcmp(draft->loader->fleet->inputs[input].quantity, draft->quantities[q]) != 0)
             input++;

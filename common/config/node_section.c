@@ -31,8 +31,7 @@ static bool add_sensor(Loader *loader, uint32_t node, const Value *name, const V
         return false;
     if (fleet->sensor_count == MAX_SENSORS)
         return value_fail(name, "a fleet has at most %d sensors", MAX_SENSORS);
-    uint32_t count = fleet->sensor_count;
-    *APPEND(loader->sensors, count) = (SensorEntry){name, settings};
+    *APPEND(loader->sensors, loader->sensor_count) = (SensorEntry){name, settings};
     uint32_t sensor = fleet_add_sensor(fleet, node, name->text);
     return read_position(value_get(settings, "position"), &fleet->sensors[sensor]);
 }

@@ -13,6 +13,7 @@ daemon_sources += files(
   'pick.c',
   'poller.c',
   'probe.c',
+  'routes.c',
   'sheet.c',
   'sources.c',
   'stdin.c',

@@ -8,6 +8,8 @@
 
 #include "common/fleet/input_settings.h"
 
+#define UNNAMED_NUMBER "a bare number, where a field is expected"
+
 enum {
     MAX_MESSAGE = 65536, /* bytes */
 };
@@ -44,3 +46,6 @@ void message_free(Message *message);
 
 /* Of a message without a problem. */
 Pick message_pick(const Message *message, const Selector *selector);
+
+/* Gives each value, at any depth, as the text that a match compares with. */
+void message_each_text(const Message *message, void (*visit)(void *context, const char *text), void *context);

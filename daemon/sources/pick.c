@@ -92,7 +92,7 @@ static void offer(const Scope *scope, const json_t *value, const Selector *selec
         *pick = (Pick){PICK_BAD, "its time is neither ISO 8601 nor Unix time"};
 }
 
-/* NOLINTBEGIN(misc-no-recursion): at most MAX_STEPS deep */
+/* NOLINTBEGIN(misc-no-recursion): the depth is capped */
 static void walk(const Scope *scope, const char *path, const Selector *selector, Pick *pick);
 
 static void descend(const Scope *scope, json_t *child, const char *rest, const Selector *selector, Pick *pick)
@@ -124,13 +124,31 @@ static void walk(const Scope *scope, const char *path, const Selector *selector,
             descend(scope, json_array_get(scope->fields, i), rest, selector, pick);
     }
 }
+
+static void visit_texts(json_t *value, uint32_t depth, void (*visit)(void *, const char *), void *context)
+{
+    ScalarText room;
+    if (!json_is_object(value) && !json_is_array(value))
+        visit(context, text_of(value, &room));
+    if (depth > 2 * MAX_STEPS)
+        return;
+    for (void *at = json_object_iter(value); at; at = json_object_iter_next(value, at))
+        visit_texts(json_object_iter_value(at), depth + 1, visit, context);
+    for (size_t i = 0; i < json_array_size(value); i++)
+        visit_texts(json_array_get(value, i), depth + 1, visit, context);
+}
 /* NOLINTEND(misc-no-recursion) */
+
+void message_each_text(const Message *message, void (*visit)(void *context, const char *text), void *context)
+{
+    visit_texts(message->fields, 0, visit, context);
+}
 
 Pick message_pick(const Message *message, const Selector *selector)
 {
     if (!message->fields)
         return selector->takes_bare_number ? (Pick){PICK_VALUE, .value = message->number}
-                                           : (Pick){PICK_BAD, "a bare number, where a field is expected"};
+                                           : (Pick){PICK_BAD, UNNAMED_NUMBER};
     Pick pick = {PICK_OTHER};
     Scope root = {message->fields};
     walk(&root, selector->field, selector, &pick);

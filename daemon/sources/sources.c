@@ -70,6 +70,16 @@ static void make_feeds(Sources *sources, const Fleet *fleet, const FleetNode *no
     qsort(sources->feeds_by_stream, node->input_count, sizeof *sources->feeds_by_stream, compare_feeds);
 }
 
+static Routes *route(const Stream *stream)
+{
+    const SourceSettings **settings = memory_new(stream->feed_count, sizeof *settings);
+    for (uint32_t i = 0; i < stream->feed_count; i++)
+        settings[i] = stream->feeds[i]->source;
+    Routes *routes = routes_new(settings, stream->feed_count);
+    free(settings);
+    return routes;
+}
+
 static bool open_streams(Sources *sources, Log *log, Error *error)
 {
     /* Streams must not move once they are open. */
@@ -82,6 +92,7 @@ static bool open_streams(Sources *sources, Log *log, Error *error)
         Stream *stream = &sources->streams[sources->stream_count++];
         *stream = (Stream){sources->timer.loop,  log,           sources->epoch_ms,
                            feeds[first]->source, feeds + first, end - first};
+        stream->routes = route(stream);
         if (type_of(stream)->open && !type_of(stream)->open(stream, error))
             return false;
         sources->prepares |= type_of(stream)->prepare != NULL;
@@ -96,9 +107,11 @@ static void free_sources(uv_handle_t *timer)
 
 static void close_streams(Sources *sources)
 {
-    for (uint32_t i = 0; i < sources->stream_count; i++)
+    for (uint32_t i = 0; i < sources->stream_count; i++) {
         if (type_of(&sources->streams[i])->close)
             type_of(&sources->streams[i])->close(&sources->streams[i]);
+        routes_free(sources->streams[i].routes);
+    }
     free(sources->streams);
     free(sources->feeds);
     free(sources->feeds_by_stream);

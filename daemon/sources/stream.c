@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "common/config/scalar.h"
-#include "common/config/topic.h"
 
 enum {
     MAX_EXCERPT = 120,
@@ -102,23 +101,21 @@ static void tell_of_field(Stream *stream, Feed *feed, const char *text, size_t s
               feed->source->selector.field, excerpt_size(text, size), text);
 }
 
-static bool is_addressed(const Feed *feed, const Arrival *arrival)
-{
-    return !arrival->topic || topic_covers(feed->source->location, arrival->topic);
-}
-
 void stream_take_message(Stream *stream, const Message *message, const char *text, size_t size,
                          const Arrival *arrival)
 {
-    if (message->problem) {
-        stream_reject(stream, arrival->topic, message->problem, text, size);
+    uint32_t count;
+    const uint32_t *positions = routes_find(stream->routes, arrival->topic, message, &count);
+    const char *problem = message->problem                 ? message->problem
+                          : !message->fields && count == 0 ? UNNAMED_NUMBER
+                                                           : NULL;
+    if (problem) {
+        stream_reject(stream, arrival->topic, problem, text, size);
         return;
     }
     bool rejected = false;
-    for (uint32_t i = 0; i < stream->feed_count; i++) {
-        Feed *feed = stream->feeds[i];
-        if (!is_addressed(feed, arrival))
-            continue;
+    for (uint32_t i = 0; i < count; i++) {
+        Feed *feed = stream->feeds[positions[i]];
         Pick pick = message_pick(message, &feed->source->selector);
         if (pick.kind == PICK_VALUE)
             put(stream, feed, &pick, arrival);
@@ -139,17 +136,9 @@ static void take_one(Stream *stream, const char *text, size_t size, const Arriva
     message_free(&message);
 }
 
-static bool is_wanted(const Stream *stream, const Arrival *arrival)
-{
-    for (uint32_t i = 0; i < stream->feed_count; i++)
-        if (is_addressed(stream->feeds[i], arrival))
-            return true;
-    return false;
-}
-
 void stream_take_text(Stream *stream, const char *text, size_t size, const Arrival *arrival)
 {
-    if (!is_wanted(stream, arrival))
+    if (!routes_want_topic(stream->routes, arrival->topic))
         return;
     bool whole = size > MAX_MESSAGE || message_spans_lines(text, size);
     for (;;) {

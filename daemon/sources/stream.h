@@ -8,6 +8,7 @@
 #include "common/io/log.h"
 #include "daemon/sources/message.h"
 #include "daemon/sources/probe.h"
+#include "daemon/sources/routes.h"
 
 typedef struct {
     const char *sensor, *quantity;
@@ -24,6 +25,7 @@ typedef struct {
     const SourceSettings *source; /* of its first feed */
     Feed **feeds;
     uint32_t feed_count;
+    Routes *routes;
     RateLimit rejections, troubles;
     uint64_t rejected;
     bool ended;

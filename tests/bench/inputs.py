@@ -1,35 +1,22 @@
 #!/usr/bin/python3
 """What reading a fleet file and taking live readings cost. It takes about a minute."""
-import contextlib
-import json
 import os
 import random
 import resource
 import subprocess
 import sys
-import tempfile
 import time
 from pathlib import Path
-from typing import Callable, Iterator
+from typing import Callable
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "system"))
 
+from footprint import new_cluster  # noqa: E402
 from harness import BUILD, Cluster, Process, oddout, resident_kib, wait_for  # noqa: E402
 from harness_feeds import Broker, send  # noqa: E402
 from harness_fleet import Settings, loopback, small_fleet, write  # noqa: E402
 
 MESSAGES = 20_000
-
-
-@contextlib.contextmanager
-def new_cluster() -> Iterator[Cluster]:
-    with tempfile.TemporaryDirectory() as folder:
-        cluster = Cluster(Path(folder))
-        try:
-            yield cluster
-        finally:
-            for process in cluster.processes:
-                process.kill()
 
 
 def children_seconds() -> float:
@@ -102,7 +89,9 @@ def quiet(label: str, source: Settings) -> None:
             cluster.write(name, "20\n")
         cluster.write("log.csv", "s0,s1\n")
         counter = cluster.write("counter", "\0" * 8)
-        preload = str(BUILD / "tests" / "bench" / "libcount_allocations.so")
+        preload = str(cluster.folder / "count.so")
+        subprocess.run(["cc", "-shared", "-fPIC", "-o", preload,
+                        Path(__file__).with_name("count_allocations.c")], check=True)
         node = start_node(cluster, source, 2, "20ms",
                           env={**os.environ, "LD_PRELOAD": preload, "ALLOCATION_COUNTER": str(counter)})
 
@@ -124,7 +113,7 @@ def main() -> None:
         flood("JSON lines", count, {"stdin": True, **picked}, lambda i: f'{{"sensor":"s{i}","value":20.5}}')
         flood("Influx lines", count, {"stdin": True, **picked}, lambda i: f"air,sensor=s{i} value=20.5")
         flood("CSV rows", count, {"csv": "log.csv", **picked}, lambda i: f"s{i},20.5")
-        flood("MQTT", count, {"mqtt": {"subscribe": "t/#", "topic": "t/{sensor}"}}, lambda _: '{"value":20.5}')
+        flood("MQTT", count, {"mqtt": {"subscribe": "#", "topic": "t/{sensor}"}}, lambda _: '{"value":20.5}')
     quiet("generator", {"generator": {}})
     quiet("file", {"file": "{sensor}"})
     quiet("CSV", {"csv": "log.csv"})

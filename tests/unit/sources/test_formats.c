@@ -3,7 +3,9 @@
 
 #include "common/base/memory.h"
 #include "common/base/random.h"
+#include "common/config/topic.h"
 #include "daemon/sources/lines.h"
+#include "daemon/sources/routes.h"
 #include "daemon/sources/sheet.h"
 #include "tests/unit/suite.h"
 
@@ -86,6 +88,44 @@ START_TEST(a_selector_picks_the_right_value_or_none)
 }
 END_TEST
 
+START_TEST(routes_lose_no_source_that_wants_the_message)
+{
+    const char *topics[] = {"t/1", "t/2", "t/+", "#"}, *texts[] = {"1", "2.5", "t/1", "true", ""};
+    const char *values[] = {"1", "\"1\"", "2.5", "\"t/1\"", "true", "null"};
+    Random random = {(uint64_t)_i};
+    SourceSettings sources[24];
+    const SourceSettings *list[COUNT_OF(sources)];
+    FieldMatch matches[COUNT_OF(sources)][2];
+    for (size_t i = 0; i < COUNT_OF(sources); i++) {
+        matches[i][0] = (FieldMatch){(char *)"a", (char *)texts[random_below(&random, COUNT_OF(texts))]};
+        matches[i][1] = (FieldMatch){(char *)"in.b", (char *)texts[random_below(&random, COUNT_OF(texts))]};
+        sources[i] =
+            (SourceSettings){SOURCE_MQTT, (char *)topics[random_below(&random, COUNT_OF(topics))],
+                             .selector = {(char *)"v", false, NULL, matches[i], random_below(&random, 3)}};
+        list[i] = &sources[i];
+    }
+    Routes *routes = routes_new(list, COUNT_OF(list));
+    uint32_t wanted = 0, found = 0, count;
+    for (int trial = 0; trial < 100; trial++) {
+        const char *topic = trial % 3 == 2 ? "u" : topics[trial % 3],
+                   *a = values[random_below(&random, COUNT_OF(values))];
+        char *text = memory_format("{\"v\":1,\"a\":%s,\"in\":{\"b\":%s}}", a,
+                                   values[random_below(&random, COUNT_OF(values))]);
+        Message message = message_parse(text, strlen(text));
+        for (size_t i = 0; i < COUNT_OF(sources); i++)
+            wanted += topic_covers(sources[i].location, topic) &&
+                      message_pick(&message, &sources[i].selector).kind == PICK_VALUE;
+        const uint32_t *positions = routes_find(routes, topic, &message, &count);
+        for (uint32_t i = 0; routes_want_topic(routes, topic) && i < count; i++)
+            found += message_pick(&message, &sources[positions[i]].selector).kind == PICK_VALUE;
+        message_free(&message);
+        free(text);
+    }
+    ck_assert(wanted > 0 && found == wanted);
+    routes_free(routes);
+}
+END_TEST
+
 static void collect(void *context, const char *line, size_t size)
 {
     strncat(context, size > MAX_MESSAGE ? "(long)" : line, size);
@@ -154,6 +194,7 @@ END_TEST
 void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, a_selector_picks_the_right_value_or_none, 0, COUNT_OF(cases));
+    tcase_add_loop_test(tests, routes_lose_no_source_that_wants_the_message, 0, 10);
     tcase_add_loop_test(tests, lines_are_the_same_however_the_bytes_arrive, 0, 19);
     tcase_add_test(tests, a_table_is_the_same_however_it_was_saved);
     tcase_add_test(tests, a_row_that_could_be_misread_is_refused);
