@@ -13,8 +13,8 @@ from harness_fleet import Settings, loopback, small_fleet, write
 
 def start_gateway(cluster: Cluster, node: Settings, **monitor: object) -> tuple[Process, Process]:
     """The coordinator, and the node with a pipe for its standard input."""
-    write(cluster, small_fleet(nodes={"gateway": {"address": loopback(), **node}},
-                               monitors={"heat": {"threshold": 2, **monitor}}))
+    heat: Settings = {"threshold": 2, **monitor}
+    write(cluster, small_fleet(nodes={"gateway": {"address": loopback(), **node}}, monitors={"heat": heat}))
     return cluster.coordinator(), cluster.node("gateway", stdin=subprocess.PIPE)
 
 
