@@ -101,7 +101,7 @@ static void add_evidence(ReportDraft *draft, Wire__Slice *slice, const Engine *e
 Epoch draft_add_slice(ReportDraft *draft, const Engine *engine, const Subject *subject, Epoch first)
 {
     const Sensor *sensor = subject->sensor;
-    size_t at = draft->report.n_slices;
+    size_t at = draft->report.n_slices, room = draft->room;
     if (at == MAX_SLICES ||
         !take_room(draft, SLICE_ROOM + (size_t)QUANTITY_ROOM * sensor->geometry.quantities))
         return first - 1;
@@ -118,6 +118,7 @@ Epoch draft_add_slice(ReportDraft *draft, const Engine *engine, const Subject *s
     if (last >= first) {
         add_evidence(draft, slice, engine, subject);
         draft->report.n_slices++;
+        draft->room = room - wire__slice__get_packed_size(slice) - 3; /* far less than was set aside */
     }
     return last;
 }

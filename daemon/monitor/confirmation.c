@@ -17,8 +17,9 @@ static Backing backing_of(const Engine *engine, const Subject *subject, const Ve
         bool listed = neighbor_set_has(&verdict->links, i);
         if (peer && listed != verdict->in_doubt)
             backing.vouched = earlier(backing.vouched, peer->boot.vouched);
-        else if (peer && listed)
-            backing.irrevocable = earlier(backing.irrevocable, peer->boot.first - 1);
+        else if (peer && listed) /* a wrong clock dates nothing */
+            backing.irrevocable = earlier(
+                backing.irrevocable, session_clock_wrong(peer->session) ? EPOCH_DAWN : peer->boot.first - 1);
     }
     return backing;
 }

@@ -127,7 +127,7 @@ static bool wants_something(const Engine *engine, const Peer *peer)
     if (!peer_reachable(peer))
         return peer->absent ? boot->last == EPOCH_NEVER || boot->vouched < boot->last : !peer->session->boot;
     return !peer->session->mutual || boot->acked < boot->urgent || boot->held < boot->known ||
-           peer->wants_vouch ||
+           peer->wants_vouch || peer->hoped != EPOCH_NEVER ||
            (engine->hurry > engine->settled && boot->vouched < earlier(engine->hurry, owed_through(peer))) ||
            peer_holds_us(engine, peer);
 }
@@ -187,6 +187,8 @@ int64_t request_flush(Engine *engine, Peer *peer)
     peer->unicast.beating = false;
     if (peer->tries == 0)
         return TIME_NEVER;
-    engine->awaiting |= !peer->overdue && peer->boot.acked < peer->boot.urgent && peer_reachable(peer);
+    engine->awaiting |= !peer->overdue &&
+                        (peer->boot.acked < peer->boot.urgent || peer->hoped != EPOCH_NEVER) &&
+                        peer_reachable(peer);
     return peer->retry_ms;
 }

@@ -1,4 +1,4 @@
-simulations = ['test_random_faults', 'test_outages', 'test_reports']
+simulations = ['test_random_faults', 'test_outages', 'test_reports', 'test_timeliness']
 # A sanitizer's allocator keeps no statistics.
 if get_option('b_sanitize') == 'none'
   simulations += 'test_year'
