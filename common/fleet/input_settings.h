@@ -70,11 +70,11 @@ typedef struct {
 /* Placeholders such as {sensor} are already filled in. */
 typedef struct {
     SourceKind kind;
+    bool has_start;
     char *location;   /* a path, a glob or a topic; otherwise "" */
     char **arguments; /* of a command; ends with NULL */
     char *folder;     /* where a command runs */
     Selector selector;
-    bool has_start;
     int64_t start_ms; /* of a trace's first row or a generator's faults; by default the node's start */
     GeneratorSettings generator;
     MqttSettings mqtt;

@@ -100,7 +100,7 @@ START_TEST(routes_lose_no_source_that_wants_the_message)
         matches[i][0] = (FieldMatch){(char *)"a", (char *)texts[random_below(&random, COUNT_OF(texts))]};
         matches[i][1] = (FieldMatch){(char *)"in.b", (char *)texts[random_below(&random, COUNT_OF(texts))]};
         sources[i] =
-            (SourceSettings){SOURCE_MQTT, (char *)topics[random_below(&random, COUNT_OF(topics))],
+            (SourceSettings){SOURCE_MQTT, .location = (char *)topics[random_below(&random, COUNT_OF(topics))],
                              .selector = {(char *)"v", false, NULL, matches[i], random_below(&random, 3)}};
         list[i] = &sources[i];
     }
