@@ -23,7 +23,23 @@ typedef struct {
 
 static Fleet *load(const Cluster *cluster, Error *error)
 {
-    return config_load(cluster->path, (ConfigOptions){0}, error);
+    Fleet *fleet = config_load(cluster->path, (ConfigOptions){0}, error);
+    /* All children inherit standard input, and two readers would each get a part of it. */
+    const FleetNode *reader = NULL;
+    for (uint32_t i = 0; fleet && i < fleet->input_count; i++) {
+        const FleetNode *node = &fleet->nodes[fleet->sensors[fleet->inputs[i].sensor].node];
+        if (fleet->inputs[i].settings.source->kind != SOURCE_STDIN)
+            continue;
+        if (reader && reader != node) {
+            error_set(error, ERROR_INPUT,
+                      "%s: the nodes %s and %s both read standard input; start each with oddout-node",
+                      cluster->path, reader->name, node->name);
+            fleet_free(fleet);
+            return NULL;
+        }
+        reader = node;
+    }
+    return fleet;
 }
 
 /* `node` is NULL for the coordinator. */

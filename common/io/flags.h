@@ -4,7 +4,7 @@
 #include <stdbool.h>
 
 typedef struct {
-    const char *name;
+    const char *name;       /* "" makes `help` a heading */
     const char *value_name; /* NULL for a switch, whose value becomes "" */
     const char *help;
     const char **value;
@@ -14,12 +14,15 @@ enum {
     FLAG_LISTS = 4,
 };
 
+#define ONE_OR_MORE (-1)
+
 typedef struct {
     const char *program, *operands, *summary;
-    int operand_count;
+    int operand_count;                    /* or ONE_OR_MORE */
     const ProgramFlag *flags[FLAG_LISTS]; /* each may be NULL, and ends with a flag without a name */
 } Usage;
 
-/* Gives the operands. After --help or a wrong call, which it has explained, it gives NULL and an exit status.
+/* Gives the operands, ended by NULL. After --help or a wrong call, which it has explained, it gives NULL and
+ * an exit status.
  */
 char **flags_read(const Usage *usage, int argc, char **argv, int *status);

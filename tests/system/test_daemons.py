@@ -1,5 +1,6 @@
 """The daemons as processes: signals, reloads, crashes, and `oddout up`."""
 import json
+import os
 import signal
 import socket
 import subprocess
@@ -7,8 +8,8 @@ import subprocess
 import pytest
 
 from harness import BUILD, Cluster, Process, children_of, has_ended, oddout, wait_for
-from harness_fleet import (Settings, TracedFleet, current_epoch, problems, small_fleet, start, steady_node,
-                           wait_agreement, wait_states, write)
+from harness_fleet import (Settings, TracedFleet, current_epoch, loopback, problems, small_fleet, start,
+                           steady_node, wait_agreement, wait_states, write)
 
 ABSENT = ("unreachable", "unknown")
 
@@ -152,6 +153,29 @@ def test_up_follows_a_reload(cluster: Cluster) -> None:
     wait_for(lambda: cluster.states() == wanted, "the new fleet")
     assert len(children_of(up.pid)) == 5 and not up.events("left_early")
     assert up.stop() == 0
+
+
+def test_up_gives_its_input_to_one_node(cluster: Cluster) -> None:
+    fleet = small_fleet()
+    fleet["nodes"]["d"] = {"address": loopback(), "stdin": True}
+    up = cluster.spawn("up", [BUILD / "oddout", "up", write(cluster, fleet)], stdin=subprocess.PIPE,
+                       bufsize=0)
+    assert up.popen.stdin and up.popen.stdin.write(b"30\n")
+    wait_states(cluster, d="disagrees")
+    assert up.stop() == 0
+    fleet["nodes"]["c"] = {"address": loopback(), "stdin": True}
+    assert "c and d both read" in oddout("up", write(cluster, fleet), status=2).stderr
+
+
+def test_up_ends_with_its_terminal(cluster: Cluster) -> None:
+    window, terminal = os.openpty()
+    up = cluster.spawn("up", ["setsid", "--ctty", BUILD / "oddout", "up", write(cluster, small_fleet())],
+                       stdin=terminal, stdout=terminal)
+    os.close(terminal)
+    wait_agreement(cluster)
+    daemons = children_of(up.pid)
+    os.close(window)
+    assert up.wait() == 0 and all(map(has_ended, daemons))
 
 
 def test_up_ends_if_a_node_cannot_start(cluster: Cluster) -> None:
