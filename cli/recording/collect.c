@@ -69,6 +69,8 @@ static bool open_series(Pass *pass, uint32_t key, Cell sensor, const Row *row, E
             .unit = unit_of(layout, row, column),
         };
         char *name = memory_format("%s\n%s", series.sensor, series.quantity);
+        series.kind = vocabulary_quantity_in(column->name);
+        series.kind = series.kind ? series.kind : vocabulary_quantity_in(name);
         uint32_t index = dictionary_add(&pass->collector->names, cell_of(name));
         free(name);
         pass->series[(size_t)key * layout->value_count + v] = index;

@@ -5,6 +5,14 @@
 #include "common/base/epoch.h"
 #include "common/base/memory.h"
 
+typedef struct {
+    uint64_t valid[ORDER_COUNT];
+    uint64_t alone[ORDER_COUNT]; /* dates that exist with the day first or the month first, but not both */
+    int64_t first[ORDER_COUNT], last[ORDER_COUNT];
+    bool swap_matters; /* some date differs between day first and month first */
+    char *doubtful;    /* the first such one, or else the first date, with its file and line */
+} DateSurvey;
+
 static bool has_year_first(const Table *table, const Times *times)
 {
     uint32_t count = 0;
@@ -32,14 +40,8 @@ static void survey_stamp(DateSurvey *survey, const Stamp *stamp, bool *swap_matt
     *swap_matters = valid[ORDER_DMY] && valid[ORDER_MDY] && ms[ORDER_DMY] != ms[ORDER_MDY];
 }
 
-void date_survey_add(DateSurvey *survey, const Table *table, Times *times)
+static void survey_table(DateSurvey *survey, const Table *table, const Times *times)
 {
-    if (times->kind != TIME_DATE || times->order != ORDER_COUNT)
-        return;
-    if (has_year_first(table, times)) {
-        times->order = ORDER_YMD;
-        return;
-    }
     Rows rows;
     table_rows(table, &rows);
     for (const Row *row; (row = rows_next(&rows));) {
@@ -104,10 +106,41 @@ static bool choose(const DateSurvey *survey, DateOrder *order, Error *error)
                                    survey->doubtful);
 }
 
-bool date_survey_finish(DateSurvey *survey, DateOrder *order, Error *error)
+static bool is_of_same_make(const Layout *a, const Layout *b)
 {
-    *order = ORDER_YMD;
-    bool chosen = !survey->doubtful || choose(survey, order, error);
-    free(survey->doubtful);
+    const Table *one = a->table, *other = b->table;
+    return b->times.kind == TIME_DATE && b->times.order == ORDER_COUNT && !has_year_first(other, &b->times) &&
+           one->dialect.delimiter == other->dialect.delimiter && one->column_count == other->column_count &&
+           strcmp(one->columns[a->times.columns[0]].name, other->columns[b->times.columns[0]].name) == 0;
+}
+
+static bool has_date_in_order(const Table *table, const Times *times)
+{
+    int64_t time;
+    for (uint32_t r = 0; r < table->sample_count; r++)
+        if (times_read(times, &table->sample[r], &time))
+            return true;
+    return false;
+}
+
+bool date_order_settle(Layout *layouts, uint32_t count, Error *error)
+{
+    Times *times = &layouts->times;
+    /* Among several files, --date-format may be meant for another. */
+    if (times->kind != TIME_DATE || (times->order != ORDER_COUNT && has_date_in_order(layouts->table, times)))
+        return true;
+    times->order = has_year_first(layouts->table, times) ? ORDER_YMD : ORDER_COUNT;
+    if (times->order == ORDER_YMD)
+        return true;
+    DateSurvey survey = {0};
+    for (uint32_t i = 0; i < count; i++)
+        if (is_of_same_make(layouts, &layouts[i]))
+            survey_table(&survey, layouts[i].table, &layouts[i].times);
+    DateOrder order = ORDER_YMD;
+    bool chosen = !survey.doubtful || choose(&survey, &order, error);
+    free(survey.doubtful);
+    for (uint32_t i = 0; i < count; i++)
+        if (is_of_same_make(layouts, &layouts[i]))
+            layouts[i].times.order = order;
     return chosen;
 }

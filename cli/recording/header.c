@@ -129,7 +129,7 @@ static bool is_data(const Head *head, const bool *anchors, const Row *row)
             return false;
         values += value;
     }
-    return 2 * values > (head->width > 2 ? 2 : 1) || (values == 1 && row->filled == head->width);
+    return values > (head->width > 2) || (values == 1 && row->filled == head->width);
 }
 
 static uint32_t first_data_row(const Head *head)
@@ -150,7 +150,8 @@ static int header_score(const Head *head, const Row *row)
     int values = 0;
     for (uint32_t i = 0; i < row->filled && i <= head->width; i++) {
         Cell cell = row->cells[i];
-        if (cell.length && !vocabulary_is_unit(cell))
+        if (!cell_is_missing(cell) && !vocabulary_is_unit(cell) &&
+            (cell.text[0] != '#' || cell.text[cell.length - 1] != '!'))
             dictionary_add(&names, cell);
         names_time |= vocabulary_role(cell).role == ROLE_TIME;
         values += is_value(cell);
@@ -159,7 +160,8 @@ static int header_score(const Head *head, const Row *row)
     dictionary_free(&names);
     bool fits = row->count >= head->width && row->filled <= head->width;
     bool is_setting = values && row->filled == 2 && (head->width > 2 || is_time(row->cells[1]));
-    if (is_setting || (row->filled == 1 && head->width > 1) || count_cells(row, is_time) > names_time)
+    if (is_setting || (row->count == 1 && head->width > 1) || (row->filled == 1 && head->width > 2) ||
+        count_cells(row, is_time) > names_time)
         return 0;
     if (head->dialect.delimiter == ' ' && (row->filled + 1 < head->width || row->filled > head->width + 1))
         return 0;
@@ -243,7 +245,8 @@ static uint32_t take_units(Table *table, const Head *head, uint32_t first)
     for (bool taken = false; first < head->count; first++) {
         const Row *row = &head->rows[first];
         uint32_t units = count_cells(row, vocabulary_is_unit);
-        if (count_cells(row, is_value) > units)
+        if (count_cells(row, is_value) > units ||
+            (!units && count_cells(row, cell_is_missing) == row->filled))
             break;
         for (uint32_t i = 0; units && !taken && i < row->filled && i < table->column_count; i++)
             table->columns[i].unit = row->cells[i].length ? cell_printable(row->cells[i]) : NULL;

@@ -13,13 +13,13 @@
 static bool only_counts_up(const Table *table, uint32_t index)
 {
     const Column *column = &table->columns[index];
-    uint32_t small_steps = 0;
+    uint32_t rises = 0;
     for (uint32_t r = 1; r < table->sample_count; r++) {
         double before, now;
-        small_steps += column_number(column, table->sample[r - 1].cells[index], &before) &&
-                       column_number(column, table->sample[r].cells[index], &now) && now > before;
+        rises += column_number(column, table->sample[r - 1].cells[index], &before) &&
+                 column_number(column, table->sample[r].cells[index], &now) && now > before;
     }
-    return column->wholes == column->filled && 10 * small_steps > 9 * table->sample_count;
+    return column->wholes == column->filled && 10 * rises > 9 * (table->sample_count - 1);
 }
 
 static bool could_be_reading(const Layout *layout, uint32_t index)
@@ -78,8 +78,11 @@ static uint32_t best_reading(const Layout *layout)
 static void list_unused(Layout *layout)
 {
     for (uint32_t i = 0; i < layout->table->column_count; i++)
-        if (i != layout->values[0] && could_be_reading(layout, i) && reading_score(layout->table, i) > 1)
-            listing_add(&layout->unused, layout->table->columns[i].name);
+        if (i != layout->values[0] && could_be_reading(layout, i) && reading_score(layout->table, i) > 1) {
+            char *name = cell_printable(vocabulary_stem(cell_of(layout->table->columns[i].name)));
+            listing_add(&layout->unused, name);
+            free(name);
+        }
 }
 
 static void take_all_readings(Layout *layout, bool even_unseen)

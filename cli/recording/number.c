@@ -120,10 +120,24 @@ static bool parse_any(Cell rest, char mark, double *value, Cell *unit)
     return isfinite(*value) && take_unit(rest, unit);
 }
 
+/* (1.5) and 1.5-, as a spreadsheet's accounting formats have it. */
+static bool parse_negated(Cell cell, char mark, double *value, Cell *unit)
+{
+    if (cell.length < 2 || cell.text[cell.length - 1] != (cell.text[0] == '(' ? ')' : '-'))
+        return false;
+    cell.length--;
+    cell_take(&cell, "(");
+    if (cell.length == 0 || !is_digit(cell.text[0]) || !parse_any(cell, mark, value, unit))
+        return false;
+    *value = -*value;
+    return unit->length == 0;
+}
+
 bool number_parse(Cell cell, char mark, double *value, Cell *unit)
 {
     *unit = (Cell){cell.text, 0};
-    return parse_plain(cell, mark, value) || parse_any(cell, mark, value, unit);
+    return parse_plain(cell, mark, value) || parse_any(cell, mark, value, unit) ||
+           parse_negated(cell, mark, value, unit);
 }
 
 Spelling number_spelling(Cell cell, Cell *unit)

@@ -16,14 +16,10 @@ static bool settle_times(Layout *layouts, uint32_t count, const ReadOptions *opt
                              "see --time-column and --date-format",
                              layouts[i].table->name, layouts[0].table->name);
     }
-    DateSurvey survey = {0};
     for (uint32_t i = 0; i < count; i++)
-        date_survey_add(&survey, layouts[i].table, &layouts[i].times);
-    DateOrder order;
-    bool settled = date_survey_finish(&survey, &order, error);
-    for (uint32_t i = 0; i < count; i++)
-        layouts[i].times.order = layouts[i].times.order == ORDER_COUNT ? order : layouts[i].times.order;
-    return settled;
+        if (!date_order_settle(layouts + i, count - i, error))
+            return false;
+    return true;
 }
 
 static bool zone_of(const Layout *layout, int64_t *zone_ms)
@@ -64,7 +60,7 @@ static bool fill(Recording *recording, Layout *layouts, uint32_t count, const Re
     describe_clock(recording, layouts, count);
     Collector collector = {recording, options};
     char *name = memory_copy_text(layouts[0].table->name);
-    bool good = true;
+    bool good = true, by_name = layouts[0].shape == SHAPE_LONG;
     for (uint32_t i = 0; good && i < count; i++) {
         layout_describe(&layouts[i], recording);
         good = collect_rows(&collector, &layouts[i], error);
@@ -73,6 +69,8 @@ static bool fill(Recording *recording, Layout *layouts, uint32_t count, const Re
     dictionary_free(&collector.names);
     if (good)
         tidy_series(recording);
+    if (good && by_name)
+        tidy_order_by_name(recording);
     if (good && recording->series_count == 0)
         good = error_set(error, ERROR_INPUT, "%s: no row has both a time and a reading", name);
     free(name);

@@ -38,7 +38,8 @@ typedef struct {
 
 typedef struct {
     char *sensor, *quantity;
-    char *unit; /* may be NULL */
+    char *unit;       /* may be NULL */
+    const char *kind; /* such as "temperature", if a name says so; else NULL */
     Sample *samples;
     size_t count;
 } Series;
@@ -84,6 +85,11 @@ typedef struct {
 Recording *recording_read(char *const *paths, const ReadOptions *options, Error *error);
 Recording *recording_from_memory(const void *bytes, size_t size, const ReadOptions *options, Error *error);
 void recording_free(Recording *recording);
+
+static inline Series *recording_end(const Recording *recording)
+{
+    return recording->series + recording->series_count;
+}
 
 void series_free(Series *series);
 

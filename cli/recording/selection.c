@@ -6,10 +6,6 @@
 #include "common/base/limits.h"
 #include "common/base/memory.h"
 
-#define EACH_SERIES(series, recording)                                                                       \
-    for (Series *series = (recording)->series; (series) < (recording)->series + (recording)->series_count;   \
-         (series)++)
-
 static void replace_text(char **text, char *with)
 {
     free(*text);
@@ -40,8 +36,7 @@ static bool refuse_quantity(const Recording *recording, const char *quantity, Er
 {
     Dictionary seen = {0};
     char *known = NULL;
-    EACH_SERIES(series, recording)
-    {
+    for (Series *series = recording->series; series < recording_end(recording); series++) {
         const char *name = strcmp(series->quantity, "value") == 0 ? series->sensor : series->quantity;
         uint32_t count = seen.count;
         if (dictionary_add(&seen, cell_of(name)) == count)
@@ -102,26 +97,24 @@ static const char *unit_of(const Series *series)
 
 static const char *kind_of(const Series *series)
 {
-    const char *kind = vocabulary_quantity_in(series->sensor);
-    return kind ? kind : "";
+    return series->kind ? series->kind : "";
 }
 
-/* Keeps the largest group, if at least two groups have a label. Returns a listing of what it dropped. */
+/* Keeps the largest group, if it and some other have a label. Returns a listing of what it dropped. */
 static char *keep_largest_group(Recording *recording, const char *(*label_of)(const Series *),
                                 bool list_labels)
 {
     Dictionary labels = {0};
     uint32_t *sizes = memory_new(recording->series_count, sizeof *sizes), largest = 0;
-    EACH_SERIES(series, recording)
-    {
+    for (Series *series = recording->series; series < recording_end(recording); series++) {
         sizes[dictionary_add(&labels, cell_of(label_of(series)))]++;
     }
     char *dropped = NULL;
     for (uint32_t i = 0; i < labels.count; i++)
         largest = sizes[i] > sizes[largest] ? i : largest;
-    bool mixed = labels.count - (dictionary_find(&labels, cell_of("")) != NOT_FOUND) > 1;
-    EACH_SERIES(series, recording)
-    {
+    bool mixed = labels.keys[largest].length &&
+                 labels.count - (dictionary_find(&labels, cell_of("")) != NOT_FOUND) > 1;
+    for (Series *series = recording->series; series < recording_end(recording); series++) {
         uint32_t group = dictionary_find(&labels, cell_of(label_of(series)));
         if (!mixed || group == largest)
             continue;
@@ -156,34 +149,26 @@ static void keep_commonest_quantity(Recording *recording)
 static void list_quantities(Recording *recording)
 {
     Dictionary seen = {0};
-    EACH_SERIES(series, recording)
-    {
+    for (Series *series = recording->series; series < recording_end(recording); series++) {
         if (dictionary_add(&seen, cell_of(series->quantity)) == recording->quantity_count)
             *APPEND(recording->quantities, recording->quantity_count) = memory_copy_text(series->quantity);
     }
     dictionary_free(&seen);
 }
 
-static bool is_celsius(const Series *series)
-{
-    return cell_among(cell_of(unit_of(series)), "°C|ºC|℃|\\xb0C|degC|deg C|C") >= 0;
-}
-
 static void unify_degrees(Recording *recording)
 {
     char *celsius = NULL;
-    EACH_SERIES(series, recording)
-    {
-        celsius = !celsius && is_celsius(series) ? memory_copy_text(series->unit) : celsius;
+    for (Series *series = recording->series; series < recording_end(recording); series++) {
+        celsius = !celsius && vocabulary_is_celsius(series->unit) ? memory_copy_text(series->unit) : celsius;
     }
-    EACH_SERIES(series, recording)
-    {
-        bool converts = celsius && cell_among(cell_of(unit_of(series)), "°F|ºF|℉|\\xb0F|degF|deg F|F") >= 0;
+    for (Series *series = recording->series; series < recording_end(recording); series++) {
+        bool converts = celsius && vocabulary_is_fahrenheit(series->unit);
         for (size_t i = 0; converts && i < series->count; i++)
             series->samples[i].value = (series->samples[i].value - 32) / 1.8;
         if (converts)
             recording_note(recording, "converted from %s to %s: %s", series->unit, celsius, series->sensor);
-        if (converts || is_celsius(series))
+        if (converts || vocabulary_is_celsius(series->unit))
             replace_text(&series->unit, memory_copy_text(celsius));
     }
     free(celsius);
@@ -217,8 +202,7 @@ static bool move_matches(Recording *recording, const char *pattern, bool exactly
 static bool refuse_sensor(const Recording *recording, const char *pattern, Error *error)
 {
     char *known = NULL;
-    EACH_SERIES(series, recording)
-    {
+    for (Series *series = recording->series; series < recording_end(recording); series++) {
         listing_add(&known, series->sensor);
     }
     error_set(error, ERROR_INPUT, "--sensors: there are no readings of '%s'; the sensors are %s", pattern,

@@ -102,6 +102,13 @@ static void join(Recording *recording, Series *into, Series *other)
     sort_series(recording, into);
 }
 
+static char *key_of(const Series *series)
+{
+    size_t length = strlen(series->sensor);
+    length -= length > 1 && series->sensor[length - 1] == '.';
+    return memory_format("%.*s\n%s", (int)length, series->sensor, series->quantity);
+}
+
 /* "Hall" and "hall" are one sensor, unless both have a reading at the same time. */
 static void join_spellings(Recording *recording)
 {
@@ -109,7 +116,7 @@ static void join_spellings(Recording *recording)
     uint32_t *firsts = memory_new(recording->series_count, sizeof *firsts);
     for (uint32_t i = 0; i < recording->series_count; i++) {
         Series *series = &recording->series[i];
-        char *name = memory_format("%s\n%s", series->sensor, series->quantity), *folded = name_folded(name);
+        char *name = key_of(series), *folded = name_folded(name);
         uint32_t known = names.count, number = dictionary_add(&names, cell_of(folded));
         if (number == known)
             firsts[number] = i;
@@ -145,7 +152,7 @@ static bool has_number(const Series *series)
 void tidy_series(Recording *recording)
 {
     char *empty = NULL;
-    for (Series *series = recording->series; series < recording->series + recording->series_count; series++) {
+    for (Series *series = recording->series; series < recording_end(recording); series++) {
         if (has_number(series)) {
             sort_series(recording, series);
         } else {
@@ -161,10 +168,23 @@ void tidy_series(Recording *recording)
     tidy_drop_empty(recording);
 }
 
+static int compare_names(const void *a, const void *b)
+{
+    const Series *x = a, *y = b;
+    int order = strverscmp(x->sensor, y->sensor);
+    return order ? order : strcmp(x->quantity, y->quantity);
+}
+
+void tidy_order_by_name(Recording *recording)
+{
+    if (recording->series_count)
+        qsort(recording->series, recording->series_count, sizeof *recording->series, compare_names);
+}
+
 /* Keeps the times from `first` up to but without `end`. Counts the others in `skipped`, if it is given. */
 static void keep_span(Recording *recording, int64_t first, int64_t end, Skipped *skipped)
 {
-    for (Series *series = recording->series; series < recording->series + recording->series_count; series++) {
+    for (Series *series = recording->series; series < recording_end(recording); series++) {
         size_t from = series_count_before(series, first), to = series_count_before(series, later(first, end));
         if (to - from == series->count)
             continue;
@@ -230,8 +250,7 @@ bool tidy_span(Recording *recording, const ReadOptions *options, Error *error)
     if (!options->from || !options->to)
         drop_strays(recording);
     recording->first = INT64_MAX;
-    for (const Series *series = recording->series; series < recording->series + recording->series_count;
-         series++) {
+    for (const Series *series = recording->series; series < recording_end(recording); series++) {
         recording->first = earlier(recording->first, series->samples[0].time);
         recording->last = later(recording->last, series->samples[series->count - 1].time);
     }

@@ -6,6 +6,9 @@
 /* Sorts by time, keeps the last of equal times, joins spellings of one name, and drops empty series. */
 void tidy_series(Recording *recording);
 
+/* So that the order of a long table's rows changes nothing. */
+void tidy_order_by_name(Recording *recording);
+
 /* Drops readings that are dated far from the rest or outside --from and --to, and sets `first` and `last`. */
 bool tidy_span(Recording *recording, const ReadOptions *options, Error *error);
 

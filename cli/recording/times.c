@@ -324,7 +324,8 @@ bool times_read(const Times *times, const Row *row, int64_t *time)
     Stamp stamp;
     switch (times->kind) {
     case TIME_DATE:
-        if (!times_stamp(times, row, &stamp) || !stamp_local_ms(&stamp, times->order, time))
+        if (!times_stamp(times, row, &stamp) ||
+            !stamp_local_ms(&stamp, stamp.digits[0] == 4 ? ORDER_YMD : times->order, time))
             return false;
         *time -= stamp.has_zone ? stamp.zone_ms : times->zone_ms;
         return *time >= 0;

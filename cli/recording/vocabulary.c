@@ -21,10 +21,12 @@ static const char *const role_names[] = {
     [ROLE_DETAIL] = "lat|lon|lng|long|latitude|longitude|altitude|elevation|table|plantid",
 };
 
+#define CELSIUS "°C|ºC|℃|degC|deg C"
+#define FAHRENHEIT "°F|ºF|℉|degF|deg F"
+
 static const char units[] =
-    "°C|°F|ºC|ºF|℃|℉|\\xb0C|\\xb0F|degC|degF|deg C|deg F|%|%RH|Pa|hPa|kPa|mbar|bar|psi|"
-    "mV|Volts|mA|kW|MW|Wh|kWh|ppm|ppb|lx|lux|µg/m³|ug/m3|µg/m3|W/m2|W/m²|m/s|km/h|mm|"
-    "cm|kg|dB|dBm|Hz|rpm|unit|units";
+    CELSIUS "|" FAHRENHEIT "|%|%RH|Pa|hPa|kPa|mbar|bar|psi|mV|Volts|mA|kW|MW|Wh|kWh|"
+            "ppm|ppb|lx|lux|µg/m³|ug/m3|µg/m3|W/m2|W/m²|m/s|km/h|mm|cm|kg|dB|dBm|Hz|rpm|unit|units";
 /* These are also names of sensors, so they need brackets. */
 static const char short_units[] = "C|F|K|V|A|W|m|s|h|g|l|ms|min";
 
@@ -101,4 +103,14 @@ const char *vocabulary_quantity_in(const char *name)
             found = cell_among(word, quantities[i].words) >= 0 ? quantities[i].name : found;
     }
     return found;
+}
+
+bool vocabulary_is_celsius(const char *unit)
+{
+    return unit && cell_among(cell_of(unit), CELSIUS "|C") >= 0;
+}
+
+bool vocabulary_is_fahrenheit(const char *unit)
+{
+    return unit && cell_among(cell_of(unit), FAHRENHEIT "|F") >= 0;
 }

@@ -34,3 +34,7 @@ const char *vocabulary_quantity_in(const char *name);
 
 /* A name up to its first comma or bracket. */
 Cell vocabulary_stem(Cell name);
+
+/* `unit` may be NULL. */
+bool vocabulary_is_celsius(const char *unit);
+bool vocabulary_is_fahrenheit(const char *unit);

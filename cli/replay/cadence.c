@@ -42,19 +42,19 @@ int64_t cadence_epoch_ms(const Recording *recording)
         return UNTIMED_EPOCH_MS;
     double *gaps = memory_new(recording->series_count, sizeof *gaps);
     size_t count = 0, most = 1, steady = 0;
-    for (const Series *series = recording->series; series < recording->series + recording->series_count;
-         series++) {
+    for (const Series *series = recording->series; series < recording_end(recording); series++) {
         most = series->count > most ? series->count : most;
         if (series->count > 1) {
             gaps[count] = (double)gap_at(series, 0.3);
-            steady += gaps[count++] == (double)gap_at(series, 0.6);
+            steady += gap_at(series, 0.05) == gap_at(series, 0.6);
+            count++;
         }
     }
     double usual = count ? quantile_of(gaps, count, 0.5) : MINUTE_MS;
     free(gaps);
     double least =
         (double)(recording->last - recording->first) / (double)(EPOCHS_FOR_A_READING * most + 100000);
-    bool exact = 2 * steady > count && usual >= fmax(least, MIN_EPOCH_MS) && usual <= 31 * DAY_MS;
+    bool exact = 2 * steady > count && usual >= fmax(least, MIN_EPOCH_MS) && usual <= DAY_MS;
     return exact ? (int64_t)usual : round_duration(fmax(usual, least));
 }
 

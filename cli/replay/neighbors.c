@@ -4,6 +4,7 @@
 
 #include "cli/recording/dictionary.h"
 #include "cli/recording/vocabulary.h"
+#include "cli/replay/likeness.h"
 #include "common/base/memory.h"
 #include "common/config/neighborhood.h"
 
@@ -117,23 +118,29 @@ static void note_lonely(const Fleet *fleet, Recording *recording)
     for (uint32_t i = 0; i < fleet->sensor_count; i++)
         if (fleet->monitors->members[i].neighbor_count == 0)
             listing_add(&lonely, fleet->sensors[i].name);
-    if (lonely)
+    if (lonely && fleet->sensor_count > 1)
         recording_note(recording, "without a neighbor to be compared with: %s", lonely);
     free(lonely);
 }
 
-bool neighbors_connect(Fleet *fleet, const Request *request, Recording *recording, Error *error)
+bool neighbors_connect(Plan *plan, const Request *request, Error *error)
 {
-    bool with_all = !request->positions_path && !request->groups;
+    Fleet *fleet = plan->fleet;
+    bool unsaid = !request->positions_path && !request->groups && !request->most_alike;
+    bool by_default =
+        unsaid && request->usual_most_alike && fleet->sensor_count > 4 * request->usual_most_alike;
+    uint32_t most_alike = by_default ? request->usual_most_alike : request->most_alike;
+    bool with_all = unsaid && !by_default;
     if (with_all && fleet->sensor_count > MAX_NEIGHBORS + 1)
         return error_set(error, ERROR_INPUT,
                          "%" PRIu32 " sensors cannot all be neighbors: the limit is %d neighbors each. Give "
-                         "--positions FILE with --nearest K, or --groups, or fewer --sensors",
+                         "--most-alike 8, --positions FILE, --groups, or fewer --sensors",
                          fleet->sensor_count, MAX_NEIGHBORS);
     if ((with_all && !neighborhood_all(fleet, fleet->monitors, error)) ||
         (request->positions_path && !connect_by_position(fleet, request, error)) ||
+        (most_alike && !likeness_connect(&plan->player, fleet->monitors, most_alike, error)) ||
         !connect_groups(fleet, request->groups, error))
         return false;
-    note_lonely(fleet, recording);
+    note_lonely(fleet, plan->recording);
     return true;
 }

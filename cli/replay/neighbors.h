@@ -1,11 +1,11 @@
-/* The neighborhoods that flags ask for: all with all, groups, or by position. */
+/* The neighborhoods that flags ask for: all with all, groups, by position or by likeness. */
 #pragma once
 
-#include "cli/replay/request.h"
+#include "cli/replay/plan.h"
 
 enum {
     DEFAULT_NEAREST = 8,
 };
 
 /* For a fleet with one monitor, whose members are its sensors in order. */
-bool neighbors_connect(Fleet *fleet, const Request *request, Recording *recording, Error *error);
+bool neighbors_connect(Plan *plan, const Request *request, Error *error);

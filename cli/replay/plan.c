@@ -3,6 +3,7 @@
 #include <sodium.h>
 
 #include "cli/recording/dictionary.h"
+#include "cli/recording/vocabulary.h"
 #include "cli/replay/cadence.h"
 #include "cli/replay/neighbors.h"
 #include "cli/replay/threshold.h"
@@ -28,8 +29,7 @@ static const Series **match_series(const Fleet *fleet, const Recording *recordin
     Dictionary keys = {0};
     const Series **by_key = memory_new(recording->series_count, sizeof *by_key);
     const Series **matched = memory_new(fleet->input_count, sizeof *matched);
-    for (const Series *series = recording->series; series < recording->series + recording->series_count;
-         series++) {
+    for (const Series *series = recording->series; series < recording_end(recording); series++) {
         char *key = input_key(series->sensor, one_quantity ? "" : series->quantity);
         by_key[dictionary_add(&keys, cell_of(key))] = series;
         free(key);
@@ -51,16 +51,16 @@ static bool start_player(Plan *plan, bool one_quantity, Error *error)
     const Series **series = match_series(plan->fleet, plan->recording, one_quantity);
     bool started = player_init(&plan->player, plan->recording, plan->fleet, series, error);
     free(series);
-    plan->fleet->key_count = 1;
-    randombytes_buf(plan->fleet->keys[0], KEY_SIZE);
+
     return started;
 }
 
-/* Each sensor is a node of its own. */
 static void add_member(Fleet *fleet, const char *name, const Recording *recording, const Request *request)
 {
-    uint32_t node = fleet_add_node(fleet, name), sensor = fleet_add_sensor(fleet, node, name);
-    if (request->multicast)
+    if (!request->one_node || fleet->node_count == 0)
+        fleet_add_node(fleet, request->one_node ? "gateway" : name);
+    uint32_t node = fleet->node_count - 1, sensor = fleet_add_sensor(fleet, node, name);
+    if (request->multicast && !request->one_node)
         fleet->nodes[node].group = (HostPort){memory_copy_text(MULTICAST_GROUP), MULTICAST_PORT};
     uint32_t inputs[MAX_QUANTITIES];
     for (uint32_t q = 0; q < recording->quantity_count; q++)
@@ -98,7 +98,15 @@ static void set_timing(Fleet *fleet, const Recording *recording, const Request *
     else if (recording->clock == CLOCK_EPOCHS)
         fleet->heartbeat_epochs = UNTIMED_HEARTBEAT_EPOCHS;
     /* History must outlast the wait for a heartbeat. */
-    fleet->history_epochs = later(fleet->history_epochs, 4 * fleet->heartbeat_epochs);
+    fleet->history_epochs = later(fleet->history_epochs, 2 * fleet->heartbeat_epochs);
+}
+
+/* As in a fleet file. Readings without times are a trace, which is taken as it is. */
+static bool may_be_ds18b20(const Recording *recording, const Series *series)
+{
+    return recording->clock != CLOCK_EPOCHS &&
+           (series->unit ? vocabulary_is_celsius(series->unit)
+                         : series->kind && strcmp(series->kind, "temperature") == 0);
 }
 
 static void set_validity(Plan *plan, const Request *request)
@@ -110,6 +118,7 @@ static void set_validity(Plan *plan, const Request *request)
         if (!series)
             continue;
         settings->unit = memory_copy_text(series->unit);
+        settings->ds18b20 = request->ds18b20 || may_be_ds18b20(plan->recording, series);
         settings->valid_min = request->valid_min;
         settings->valid_max = request->valid_max;
         for (uint32_t c = 0; c < request->error_codes.count; c++)
@@ -129,13 +138,14 @@ static bool plan_from_flags(Plan *plan, const Request *request, Error *error)
     set_timing(fleet, plan->recording, request);
     add_monitor(fleet, plan->recording, request);
     FleetMonitor *monitor = fleet->monitors;
-    /* A lone sensor is let through, so that one file can be checked before the others are fetched. */
-    if (monitor_check_settings(monitor, error) ||
-        !neighbors_connect(fleet, request, plan->recording, error) ||
-        ((fleet->sensor_count > 1 || monitor->pairs) && monitor_check_members(fleet, monitor, error)) ||
-        !fleet_finish(fleet, error) || !start_player(plan, false, error))
+    if (monitor_check_settings(monitor, error) || !start_player(plan, false, error))
         return false;
     set_validity(plan, request);
+    /* A lone sensor is let through, so that one file can be checked before the others are fetched. */
+    if (!neighbors_connect(plan, request, error) ||
+        ((fleet->sensor_count > 1 || monitor->pairs) && monitor_check_members(fleet, monitor, error)) ||
+        !fleet_finish(fleet, error))
+        return false;
     /* This leaves the hash of the settings behind, but equally on all nodes. */
     plan->threshold_suggested = !request->has_threshold;
     if (plan->threshold_suggested)
@@ -209,7 +219,11 @@ static bool plan_from_fleet(Plan *plan, const Request *request, Error *error)
 bool plan_make(Plan *plan, const Request *request, Error *error)
 {
     *plan = (Plan){0};
-    return (request->fleet_path ? plan_from_fleet : plan_from_flags)(plan, request, error);
+    if (!(request->fleet_path ? plan_from_fleet : plan_from_flags)(plan, request, error))
+        return false;
+    plan->fleet->key_count = 1;
+    randombytes_buf(plan->fleet->keys[0], KEY_SIZE);
+    return true;
 }
 
 void plan_free(Plan *plan)

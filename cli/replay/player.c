@@ -12,6 +12,12 @@
 /* Readings without dates start on 1 January 2026, so that epochs take as many bytes as in a real fleet. */
 #define UNDATED_START_MS INT64_C(1767225600000)
 
+enum {
+    MOST_SAMPLE_ROWS = 1000,
+    FEWEST_SAMPLE_ROWS = 20,
+    SAMPLE_READINGS = 100000,
+};
+
 static int64_t utc_ms(const Player *player, int64_t time)
 {
     int64_t start = player->recording->clock == CLOCK_EPOCHS ? player->recording->first : 0;
@@ -123,6 +129,33 @@ bool player_vector(const Player *player, const FleetMonitor *monitor, uint32_t m
         memcpy(vector, held, geometry.dimensions * sizeof *vector);
     history_free(&history);
     return held != NULL;
+}
+
+int64_t player_sample_count(const Player *player, const FleetMonitor *monitor)
+{
+    int64_t readings = (int64_t)monitor->member_count * monitor->window * monitor->quantity_count;
+    return earlier(player->epoch_count,
+                   later(FEWEST_SAMPLE_ROWS, earlier(MOST_SAMPLE_ROWS, SAMPLE_READINGS / readings)));
+}
+
+int64_t player_sample_row(const Player *player, int64_t index, int64_t count)
+{
+    /* Even steps could fall on the same time of every day. */
+    double place = (double)index + (count < player->epoch_count ? fmod((double)index * 0.618034, 1) : 0.5);
+    return (int64_t)(place * (double)player->epoch_count / (double)count);
+}
+
+double *player_sample_values(const Player *player, const FleetMonitor *monitor, uint32_t quantity)
+{
+    int64_t rows = player_sample_count(player, monitor);
+    double *values = memory_new((size_t)rows * monitor->member_count, sizeof *values), *next = values;
+    for (uint32_t m = 0; m < monitor->member_count; m++)
+        for (int64_t i = 0; i < rows; i++) {
+            Reading reading =
+                player_peek(player, monitor->members[m].inputs[quantity], player_sample_row(player, i, rows));
+            *next++ = reading.reason ? NAN : reading.value;
+        }
+    return values;
 }
 
 int64_t player_epoch_number(const Player *player, Epoch epoch)

@@ -38,6 +38,13 @@ Reading player_peek(const Player *player, uint32_t input, int64_t row);
 bool player_vector(const Player *player, const FleetMonitor *monitor, uint32_t member, int64_t row,
                    double *vector);
 
+/* How many rows to look at for an estimate about a monitor, and which is number `index` of those. */
+int64_t player_sample_count(const Player *player, const FleetMonitor *monitor);
+int64_t player_sample_row(const Player *player, int64_t index, int64_t count);
+
+/* One quantity in those rows, member after member; NaN where it is not valid. The caller frees them. */
+double *player_sample_values(const Player *player, const FleetMonitor *monitor, uint32_t quantity);
+
 /* The file's own number for a file without times, and otherwise the row. */
 int64_t player_epoch_number(const Player *player, Epoch epoch);
 

@@ -13,6 +13,7 @@ static void print_result(const Result *result, const Request *request)
     }
     putchar('\n');
     report_incidents(stdout, result, request->all);
+    report_offsets(stdout, result->plan);
     putchar('\n');
     report_traffic(stdout, result);
 }

@@ -3,8 +3,10 @@
 #include <inttypes.h>
 #include <math.h>
 
+#include "cli/replay/offsets.h"
 #include "common/base/memory.h"
 #include "common/config/monitor_rules.h"
+#include "common/fleet/timing.h"
 
 ScalarText grouped_text(uint64_t count)
 {
@@ -85,6 +87,10 @@ static void put_monitor(FILE *out, const Plan *plan, const FleetMonitor *monitor
     fputs("  ", out);
     if (plan->fleet->monitor_count > 1)
         fprintf(out, "%s: ", monitor->name);
+    if (monitor->member_count == 1) {
+        fputs("a lone sensor has nothing to be compared with; give the others' files too\n", out);
+        return;
+    }
     if (monitor->pairs)
         fputs("two neighbors are similar if they are", out);
     else
@@ -125,6 +131,35 @@ void report_settings(FILE *out, const Plan *plan)
     fputc('\n', out);
 }
 
+static int compare_offsets(const void *a, const void *b)
+{
+    const Offset *x = a, *y = b;
+    double one = x->steady ? fabs(x->size) : 0, other = y->steady ? fabs(y->size) : 0;
+    return one != other ? (one < other) - (one > other) : (x->input > y->input) - (x->input < y->input);
+}
+
+void report_offsets(FILE *out, const Plan *plan)
+{
+    const Fleet *fleet = plan->fleet;
+    if (fleet->monitor_count > 1 || fleet->monitors->quantity_count > 1)
+        return;
+    size_t count;
+    Offset *offsets = offsets_measure(&plan->player, fleet->monitors, &count);
+    qsort(offsets, count, sizeof *offsets, compare_offsets);
+    char *listing = NULL;
+    for (const Offset *offset = offsets; offset < offsets + count && offset->steady; offset++) {
+        char *item =
+            memory_format("%s %+g", fleet->sensors[fleet->inputs[offset->input].sensor].name, offset->size);
+        listing_add(&listing, item);
+        free(item);
+    }
+    if (listing)
+        fprintf(out, "\nSteadily above or below their neighbors ('oddout suggest' writes offsets)\n  %s\n",
+                listing);
+    free(listing);
+    free(offsets);
+}
+
 static void put_kinds(FILE *out, const Traffic *traffic)
 {
     const char *joint = "  ";
@@ -149,15 +184,15 @@ void report_traffic(FILE *out, const Result *result)
     fprintf(out, "  %s bytes, or %.1f for each reading with IP headers\n",
             grouped_text(traffic_bytes(&outcome->traffic)).text,
             (double)result->ip_bytes / (double)result->plan->player.epoch_count / fleet->input_count);
-    if (fleet->heartbeat_epochs > 0 && fleet->heartbeat_epochs < 20 &&
-        2 * datagrams > result->datagrams_to_send_all)
-        fprintf(out,
-                "  a heartbeat goes out every %s; a longer one sends less, and notices a dead node later\n",
-                player_span_text(&result->plan->player, fleet->heartbeat_epochs * fleet->epoch_ms).text);
+    if (2 * datagrams > result->datagrams_to_send_all && fleet->node_count > 1)
+        fprintf(out, "  that is for %s nodes with a heartbeat every %s; see --one-node and --heartbeat\n",
+                grouped_text(fleet->node_count).text,
+                player_span_text(&result->plan->player, timing_of(fleet).heartbeat_epochs * fleet->epoch_ms)
+                    .text);
     if (outcome->has_timeliness && outcome->late_verdicts)
         fprintf(out,
-                "  %.2f%% of verdicts were right when their epoch ended; the others took %.1f epochs more, "
-                "at most %.1f\n",
+                "  %.2f%% of verdicts were right when their epoch ended; the others took %.2g epochs more, "
+                "at most %.3g\n",
                 floor(1e4 * result_timely_share(result)) / 100, outcome->mean_repair_epochs,
                 outcome->longest_repair_epochs);
 }

@@ -10,6 +10,8 @@ void report_reading(FILE *out, const Plan *plan);
 void report_settings(FILE *out, const Plan *plan);
 /* A short list, or with `all` every one. */
 void report_incidents(FILE *out, const Result *result, bool all);
+/* The few sensors that steadily read above or below their neighbors. */
+void report_offsets(FILE *out, const Plan *plan);
 void report_traffic(FILE *out, const Result *result);
 
 void report_json(FILE *out, const Result *result);

@@ -2,12 +2,15 @@
 #include "cli/replay/report.h"
 
 #include "common/base/memory.h"
+#include "common/config/monitor_rules.h"
 #include "coordinator/incidents/sentence.h"
 
 enum {
     LISTED_ONE_BY_ONE = 10,
     TROUBLES_LISTED = 6,
     SILENCES_LISTED = 3,
+    SUBJECTS_POLLED = 100,
+    FEW_SENSORS = 5,
 };
 
 /* All incidents of one subject and kind. */
@@ -23,35 +26,44 @@ static int64_t length_ms(const Result *result, const Incident *incident)
     return result_incident_end_ms(result, incident) - incident->since_ms;
 }
 
-static bool nobody_votes(const Result *result, Epoch epoch)
+/* All of a few sensors, or half of many. */
+static bool most_are_silent(const Result *result, Epoch epoch)
 {
-    for (uint32_t subject = 0; subject < result->outcome.timeline_count; subject++) {
-        State state = timeline_at(&result->outcome.timelines[subject], epoch)->state;
-        if (state == STATE_AGREES || state == STATE_DISAGREES || state == STATE_UNJUDGED)
-            return false;
+    uint32_t count = result->outcome.timeline_count, silent = 0, step = count / SUBJECTS_POLLED + 1,
+             polled = 0;
+    for (uint32_t subject = 0; subject < count; subject += step, polled++) {
+        const Verdict *verdict = timeline_at(&result->outcome.timelines[subject], epoch);
+        silent += verdict->state == STATE_STALE || verdict->reason == REASON_END_WITHOUT_VOTE;
     }
-    return true;
+    return silent == polled || (silent >= FEW_SENSORS && 2 * silent >= polled);
 }
 
-/* When all sensors fall silent together, it is the recording that has a gap. */
+/* When sensors fall silent together and return, it is the recording that has a gap. */
 static bool is_gap(const Result *result, const Incident *incident)
 {
     const Fleet *fleet = result->plan->fleet;
-    bool gap = incident->kind == INCIDENT_STALE && fleet->sensor_count > 2;
+    bool gap = incident->kind == INCIDENT_STALE && fleet->sensor_count > 2 && !incident_open(incident);
     for (int64_t quarter = 1; gap && quarter < 4; quarter++)
-        gap = nobody_votes(result, (incident->since_ms + length_ms(result, incident) * quarter / 4) /
-                                       fleet->epoch_ms);
+        gap = most_are_silent(result, (incident->since_ms + length_ms(result, incident) * quarter / 4) /
+                                          fleet->epoch_ms);
     return gap;
 }
 
-static void put_incident(FILE *out, const Result *result, const Incident *incident, const char *lead)
+static void put_incident(FILE *out, const Result *result, const Incident *incident)
 {
     const Player *player = &result->plan->player;
-    char *since = memory_format(incident_open(incident) ? "%s (%s, to the end)" : "%s (%s)",
-                                player_time_text(player, incident->since_ms).text,
-                                player_span_text(player, length_ms(result, incident)).text);
-    char *sentence = incident_describe(player->fleet, incident, since);
-    fprintf(out, "%s%s\n", lead, sentence);
+    const FleetMonitor *monitor =
+        &player->fleet->monitors[player->fleet->subjects[incident->subject].monitor];
+    Incident shown = *incident;
+    if (incident->kind == INCIDENT_DISAGREES && monitor->quantity_count == 1 &&
+        measure_is_distance(monitor->measure))
+        shown.evidence = result_worst_evidence(result, incident);
+    char *since = memory_format("%s (%s%s)%s", player_time_text(player, incident->since_ms).text,
+                                player_span_text(player, length_ms(result, incident)).text,
+                                incident_open(incident) ? ", to the end" : "",
+                                shown.evidence.epoch != incident->evidence.epoch ? ", at worst" : "");
+    char *sentence = incident_describe(player->fleet, &shown, since);
+    fprintf(out, "  %s\n", sentence);
     free(sentence);
     free(since);
 }
@@ -84,7 +96,7 @@ static int compare_troubles(const void *a, const void *b)
 
 static void put_trouble(FILE *out, const Result *result, const Trouble *trouble)
 {
-    put_incident(out, result, trouble->longest, "  ");
+    put_incident(out, result, trouble->longest);
     if (trouble->count == 1)
         return;
     const FleetSubject *subject = &result->plan->fleet->subjects[trouble->longest->subject];
@@ -148,7 +160,7 @@ static void put_remarks(FILE *out, const Result *result, const Trouble *gaps)
 {
     const Player *player = &result->plan->player;
     if (gaps->count)
-        fprintf(out, "  all sensors were stale together %s time%s, %s in all; the longest from %s\n",
+        fprintf(out, "  the recording has %s gap%s for most sensors, %s in all; the longest from %s\n",
                 grouped_text(gaps->count).text, plural(gaps->count),
                 player_span_text(player, gaps->total_ms).text,
                 player_time_text(player, gaps->longest->since_ms).text);
@@ -177,7 +189,7 @@ void report_incidents(FILE *out, const Result *result, bool all)
     fprintf(out, "%s incident%s%s\n", count ? grouped_text(count).text : "No", plural(count),
             one_by_one ? "" : ", by sensor (--all lists each)");
     for (size_t i = 0; one_by_one && i < count; i++)
-        put_incident(out, result, incidents[i], "  ");
+        put_incident(out, result, incidents[i]);
     if (!one_by_one)
         put_by_sensor(out, result, incidents, count);
     put_remarks(out, result, &gaps);

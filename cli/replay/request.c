@@ -8,15 +8,15 @@
 #include "common/base/memory.h"
 #include "common/config/monitor_rules.h"
 
-#define MAX_EPOCH_MS (31 * DAY_MS)
 #define MAX_SPAN_EPOCHS 1e6
 
 /* The flags as they were typed. */
 typedef struct {
     const char *shape, *delimiter, *decimal, *header_line, *zone;
-    const char *measure, *threshold, *tolerance, *window, *min_support, *pairs, *nearest, *radius;
+    const char *measure, *threshold, *tolerance, *window, *min_support, *pairs, *nearest, *radius,
+        *most_alike;
     const char *epoch, *max_age, *valid, *error_codes, *stuck_after, *raise_after, *clear_after;
-    const char *mode, *transport, *heartbeat;
+    const char *mode, *transport, *heartbeat, *one_node, *ds18b20;
     const char *loss, *duplicate, *late, *seed, *live, *reasons, *all, *json;
 } Typed;
 
@@ -139,13 +139,15 @@ static bool read_comparison(const Typed *typed, Request *request, Error *error)
     if (typed->pairs && typed->min_support)
         return error_set(error, ERROR_INPUT, "--min-support belongs to the outlier query, not to --pairs");
     if (by_position && !request->positions_path)
-        return error_set(error, ERROR_INPUT, "--nearest and --radius need --positions FILE");
+        return error_set(error, ERROR_INPUT,
+                         "--nearest and --radius need --positions FILE; without one, see --most-alike");
     return (!typed->measure || measure_parse(typed->measure, &monitor->measure, error)) &&
            read_number("threshold", typed->threshold, -INFINITY, INFINITY, "a number", &monitor->threshold,
                        error) &&
            read_share("tolerance", typed->tolerance, nextafter(1, 0), &monitor->tolerance, error) &&
            read_count("window", typed->window, &monitor->window, error) &&
            read_count("min-support", typed->min_support, &request->min_support, error) &&
+           read_count("most-alike", typed->most_alike, &request->most_alike, error) &&
            read_count("nearest", typed->nearest, &request->nearest, error) &&
            read_number("radius", typed->radius, 1e-300, MAX_MAGNITUDE, "a distance above 0", &request->radius,
                        error);
@@ -153,9 +155,10 @@ static bool read_comparison(const Typed *typed, Request *request, Error *error)
 
 static bool read_timing(const Typed *typed, Request *request, Error *error)
 {
+    request->ds18b20 = typed->ds18b20;
     if (typed->epoch && !(scalar_parse_duration(typed->epoch, &request->epoch_ms) &&
-                          request->epoch_ms >= MIN_EPOCH_MS && request->epoch_ms <= MAX_EPOCH_MS))
-        return refuse(error, "epoch", typed->epoch, "a duration from 10ms to 31d, such as 30s");
+                          request->epoch_ms >= MIN_EPOCH_MS && request->epoch_ms <= DAY_MS))
+        return refuse(error, "epoch", typed->epoch, "a duration from 10ms to 1d, such as 30s");
     return read_span("max-age", typed->max_age, &request->max_age, error) &&
            read_span("stuck-after", typed->stuck_after, &request->stuck_after, error) &&
            read_span("raise-after", typed->raise_after, &request->raise_after, error) &&
@@ -167,6 +170,7 @@ static bool read_timing(const Typed *typed, Request *request, Error *error)
 static bool read_protocol(const Typed *typed, Request *request, Error *error)
 {
     int transport;
+    request->one_node = typed->one_node;
     request->heartbeat_off = typed->heartbeat && strcasecmp(typed->heartbeat, "off") == 0;
     if ((typed->mode && !mode_parse(typed->mode, &request->monitor.mode, error)) ||
         !read_word("transport", typed->transport, "unicast|multicast", &transport, error) ||
@@ -239,10 +243,12 @@ bool request_read(Request *request, Purpose purpose, int argc, char **argv, int 
          &request->positions_path},
         {"nearest", "K", "With the K nearest (default with --positions: 8)", &typed.nearest},
         {"radius", "R", "With those at most R away", &typed.radius},
+        {"most-alike", "K", "Compare each with the K that usually read most like it", &typed.most_alike},
         {"epoch", "DURATION", "Length of an epoch (default: from the readings)", &typed.epoch},
         {"max-age", "SPAN", "How long a reading is held (default: 15m or more)", &typed.max_age},
         {"valid", "MIN,MAX", "Readings outside are invalid", &typed.valid},
         {"error-codes", "LIST", "Readings that are invalid, such as -127,85", &typed.error_codes},
+        {"ds18b20", NULL, "-127 and a sudden 85 are invalid (default for temperatures)", &typed.ds18b20},
         {"stuck-after", "SPAN", "A reading that stays the same this long is invalid", &typed.stuck_after},
         {"raise-after", "SPAN", "Hold time before an incident (default: 5m, or 3 epochs)",
          &typed.raise_after},
@@ -251,6 +257,7 @@ bool request_read(Request *request, Purpose purpose, int argc, char **argv, int 
         {"mode", "M", "witness (default), simple, convex, autobalance, convex-autobalance, broadcast",
          &typed.mode},
         {"transport", "T", "unicast (default) or multicast", &typed.transport},
+        {"one-node", NULL, "All sensors are on one gateway (default: each is a node)", &typed.one_node},
         {"heartbeat", "SPAN|off", "Default: 60 epochs or 10m, whichever is shorter", &typed.heartbeat},
         {NULL},
     };
@@ -269,6 +276,11 @@ bool request_read(Request *request, Purpose purpose, int argc, char **argv, int 
         {"reasons", NULL, "Add reasons, confirmation and the warm-up to that file", &typed.reasons},
         {"readings", "OUT.csv", "Write the readings as the nodes get them, a row an epoch",
          &request->readings_path},
+        {NULL},
+    };
+    const ProgramFlag suggesting[] = {
+        {"", NULL, "Output"},
+        {"output", "FLEET.yaml", "Write this new file, and a key beside it", &request->output_path},
         {NULL},
     };
     const ProgramFlag reading[] = {
@@ -293,7 +305,7 @@ bool request_read(Request *request, Purpose purpose, int argc, char **argv, int 
     };
     Usage usage = usage_of(purpose);
     usage.flags[0] = settings;
-    usage.flags[1] = purpose == FOR_REPLAY ? running : NULL;
+    usage.flags[1] = purpose == FOR_REPLAY ? running : suggesting;
     usage.flags[2] = reading;
     request->paths = command_line_read(&usage, argc, argv, status);
     if (!request->paths)

@@ -17,18 +17,19 @@ typedef struct {
 
     const char *fleet_path;
     FleetMonitor monitor; /* its settings only */
-    bool has_threshold, multicast, heartbeat_off;
+    bool has_threshold, one_node, ds18b20, multicast, heartbeat_off;
     int64_t epoch_ms; /* 0: from the readings */
     Span heartbeat, max_age, stuck_after, raise_after, clear_after;
     double valid_min, valid_max;
     NumberList error_codes;
-    uint32_t min_support, nearest;
+    uint32_t usual_most_alike; /* for many sensors, if no other neighborhoods are asked for; or 0 */
+    uint32_t min_support, nearest, most_alike;
     double radius;
     const char *positions_path, *groups;
 
     Faults faults;
     bool live, json, reasons, all;
-    const char *verdicts_path, *readings_path;
+    const char *verdicts_path, *readings_path, *output_path;
 } Request;
 
 typedef enum {

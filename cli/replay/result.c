@@ -8,6 +8,10 @@
 #include "coordinator/incidents/incidents.h"
 #include "daemon/geometry/geometry.h"
 
+enum {
+    WORST_SEARCH_EPOCHS = 50,
+};
+
 typedef struct {
     Player *player;
     Progress progress;
@@ -38,9 +42,8 @@ static void add_neighbor(const Player *player, const FleetMonitor *monitor, uint
 }
 
 /* The coordinator of a running fleet knows only what was announced. Here all readings are at hand. */
-static void find_evidence(void *context, uint32_t index, Epoch epoch, Evidence *evidence)
+static void evidence_at(const Player *player, uint32_t index, Epoch epoch, Evidence *evidence)
 {
-    const Player *player = context;
     const FleetSubject *subject = &player->fleet->subjects[index];
     const FleetMonitor *monitor = &player->fleet->monitors[subject->monitor];
     const FleetMember *member = &monitor->members[subject->member];
@@ -61,7 +64,33 @@ static void find_evidence(void *context, uint32_t index, Epoch epoch, Evidence *
         }
 }
 
-uint32_t result_first_verdict(const Result *result, uint32_t subject)
+static void find_evidence(void *context, uint32_t subject, Epoch epoch, Evidence *evidence)
+{
+    evidence_at(context, subject, epoch, evidence);
+}
+
+static double excess_of(const Evidence *evidence)
+{
+    return fabs(evidence->values[0] - (evidence->low[0] + evidence->high[0]) / 2);
+}
+
+Evidence result_worst_evidence(const Result *result, const Incident *incident)
+{
+    int64_t epoch_ms = result->plan->fleet->epoch_ms;
+    Epoch first = incident->since_ms / epoch_ms,
+          last = result_incident_end_ms(result, incident) / epoch_ms - 1;
+    Evidence worst = incident->evidence;
+    for (Epoch epoch = last; epoch >= first; epoch -= (last - first) / WORST_SEARCH_EPOCHS + 1) {
+        if (timeline_at(&result->outcome.timelines[incident->subject], epoch)->state != STATE_DISAGREES)
+            continue;
+        Evidence evidence = {0};
+        evidence_at(&result->plan->player, incident->subject, epoch, &evidence);
+        worst = evidence.compared && excess_of(&evidence) > excess_of(&worst) ? evidence : worst;
+    }
+    return worst;
+}
+
+static uint32_t first_verdict_run(const Result *result, uint32_t subject)
 {
     const Fleet *fleet = result->plan->fleet;
     const Timeline *timeline = &result->outcome.timelines[subject];
@@ -76,7 +105,7 @@ uint32_t result_first_verdict(const Result *result, uint32_t subject)
 static void count_verdicts(Result *result, uint32_t subject)
 {
     const Timeline *timeline = &result->outcome.timelines[subject];
-    uint32_t first_verdict = result_first_verdict(result, subject);
+    uint32_t first_verdict = first_verdict_run(result, subject);
     for (uint32_t r = 0; r < timeline->count && timeline->runs[r].first <= result->last_epoch; r++) {
         const Run *run = &timeline->runs[r];
         Epoch first = later(run->first, result->plan->player.first_epoch);
@@ -113,7 +142,7 @@ bool result_run(Result *result, Plan *plan, const Request *request, Error *error
     for (uint32_t subject = 0; subject < plan->fleet->subject_count; subject++)
         count_verdicts(result, subject);
     const Traffic *traffic = &result->outcome.traffic;
-    result->datagrams_to_send_all = plan->fleet->node_count * (uint64_t)player->epoch_count;
+    result->datagrams_to_send_all = plan->fleet->sensor_count * (uint64_t)player->epoch_count;
     result->ip_bytes = traffic_bytes(traffic) + IP_HEADER_BYTES * traffic_datagrams(traffic);
     return true;
 }

@@ -17,7 +17,7 @@ typedef struct {
     size_t incident_count;
     uint64_t changes;               /* of verdict, after each subject's first */
     uint64_t in_state[STATE_COUNT]; /* subject-epochs */
-    uint64_t datagrams_to_send_all; /* one from each node in each epoch */
+    uint64_t datagrams_to_send_all; /* one for each sensor in each epoch */
     uint64_t ip_bytes;
 } Result;
 
@@ -25,11 +25,11 @@ typedef struct {
 bool result_run(Result *result, Plan *plan, const Request *request, Error *error);
 void result_free(Result *result);
 
-/* The first run of a subject's timeline that is more than the wait for a full window. */
-uint32_t result_first_verdict(const Result *result, uint32_t subject);
-
 /* An incident that is open ends with the recording. */
 int64_t result_incident_end_ms(const Result *result, const Incident *incident);
+
+/* The numbers of a disagreement when the sensor was furthest from its neighbors, as far as a search finds. */
+Evidence result_worst_evidence(const Result *result, const Incident *incident);
 
 /* Of the subject-epochs, the share that was right when its epoch ended. */
 double result_timely_share(const Result *result);

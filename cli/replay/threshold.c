@@ -10,9 +10,7 @@
 #define AGREEING_SHARE 0.98
 
 enum {
-    MOST_ROWS = 1000,
-    FEWEST_ROWS = 20,
-    READINGS_SAMPLED = 100000,
+
     RUNGS_IN_DECADE = 9,
     HEADROOM_RUNGS = 3, /* about a factor of two */
     STEPS_SAMPLED = 1000,
@@ -60,15 +58,12 @@ static void score_row(const FleetMonitor *monitor, const double *vectors, const 
 static bool satisfies_most(const Player *player, const FleetMonitor *monitor)
 {
     size_t count = monitor->member_count, dimensions = (size_t)monitor->window * monitor->quantity_count;
-    int64_t rows = later(FEWEST_ROWS, earlier(MOST_ROWS, READINGS_SAMPLED / (int64_t)(count * dimensions)));
-    rows = earlier(rows, player->epoch_count);
+    int64_t rows = player_sample_count(player, monitor);
     double *vectors = memory_new(count * dimensions, sizeof *vectors);
     bool *usable = memory_new(count, sizeof *usable);
     Score *scores = memory_new(count, sizeof *scores);
     for (int64_t i = 0; i < rows; i++) {
-        /* Even steps could fall on the same time of every day. */
-        double place = (double)i + (rows < player->epoch_count ? fmod((double)i * 0.618034, 1) : 0.5);
-        int64_t row = (int64_t)(place * (double)player->epoch_count / (double)rows);
+        int64_t row = player_sample_row(player, i, rows);
         for (uint32_t m = 0; m < count; m++)
             usable[m] = player_vector(player, monitor, m, row, &vectors[m * dimensions]);
         score_row(monitor, vectors, usable, scores);

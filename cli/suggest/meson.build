@@ -1,1 +1,1 @@
-cli_sources += files('suggest.c')
+cli_sources += files('fleet_file.c', 'suggest.c')
