@@ -104,16 +104,19 @@ static Head head_by_best_delimiter(Cell text)
 /* Columns that hold a value in nearly all of the later rows. */
 static bool *find_anchors(const Head *head)
 {
-    bool *anchors = memory_new(head->width, sizeof *anchors);
-    for (uint32_t c = 0; c < head->width; c++) {
-        uint32_t rows = 0, values = 0;
-        for (uint32_t r = head->count; r-- > 0 && (rows == 0 || r >= head->count / 2);)
-            if (head->rows[r].count == head->width && count_cells(&head->rows[r], is_value)) {
-                rows++;
-                values += is_value(head->rows[r].cells[c]);
-            }
-        anchors[c] = 4 * values > 3 * rows;
+    uint32_t *values = memory_new(head->width, sizeof *values), rows = 0;
+    for (uint32_t r = head->count; r-- > 0 && (rows == 0 || r >= head->count / 2);) {
+        const Row *row = &head->rows[r];
+        if (row->count != head->width || count_cells(row, is_value) == 0)
+            continue;
+        rows++;
+        for (uint32_t c = 0; c < head->width; c++)
+            values[c] += is_value(row->cells[c]);
     }
+    bool *anchors = memory_new(head->width, sizeof *anchors);
+    for (uint32_t c = 0; c < head->width; c++)
+        anchors[c] = 4 * values[c] > 3 * rows;
+    free(values);
     return anchors;
 }
 

@@ -1,6 +1,5 @@
 cli_sources += files(
   'cadence.c',
-  'command_line.c',
   'csv_files.c',
   'likeness.c',
   'neighbors.c',

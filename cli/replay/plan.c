@@ -205,6 +205,7 @@ static bool plan_from_fleet(Plan *plan, const Request *request, Error *error)
     plan->fleet = config_load(request->fleet_path, offline, error);
     if (!plan->fleet)
         return false;
+    plan->fleet->gossip.enabled &= request->gossip;
     uint32_t count;
     char *quantities = quantities_of(plan->fleet, &count);
     ReadOptions options = request->read;

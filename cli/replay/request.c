@@ -4,9 +4,9 @@
 
 #include "cli/recording/stamp.h"
 #include "cli/replay/cadence.h"
-#include "cli/replay/command_line.h"
 #include "common/base/memory.h"
 #include "common/config/monitor_rules.h"
+#include "common/io/flags.h"
 
 #define MAX_SPAN_EPOCHS 1e6
 
@@ -17,7 +17,7 @@ typedef struct {
         *most_alike;
     const char *epoch, *max_age, *valid, *error_codes, *stuck_after, *raise_after, *clear_after;
     const char *mode, *transport, *heartbeat, *one_node, *ds18b20;
-    const char *loss, *duplicate, *late, *seed, *live, *reasons, *all, *json;
+    const char *loss, *duplicate, *late, *seed, *live, *gossip, *reasons, *all, *json;
 } Typed;
 
 static bool refuse(Error *error, const char *flag, const char *text, const char *expected)
@@ -185,6 +185,7 @@ static bool read_run(const Typed *typed, Request *request, Error *error)
 {
     Faults *faults = &request->faults;
     request->live = typed->live;
+    request->gossip = typed->gossip;
     request->json = typed->json;
     request->reasons = typed->reasons;
     request->all = typed->all;
@@ -192,6 +193,8 @@ static bool read_run(const Typed *typed, Request *request, Error *error)
     faults->seed = typed->seed ? strtoull(typed->seed, &end, 10) : 1;
     if (typed->seed && (*end || !is_digit(*typed->seed)))
         return refuse(error, "seed", typed->seed, "a whole number");
+    if (typed->gossip && !request->fleet_path)
+        return error_set(error, ERROR_INPUT, "--gossip needs --fleet, which has its settings");
     if (typed->reasons && !request->verdicts_path)
         return error_set(error, ERROR_INPUT, "--reasons adds to the file of --verdicts, which is not given");
     return read_share("loss", typed->loss, nextafter(1, 0), &faults->loss, error) &&
@@ -264,6 +267,7 @@ bool request_read(Request *request, Purpose purpose, int argc, char **argv, int 
     const ProgramFlag running[] = {
         {"", NULL, "Running"},
         {"fleet", "FLEET.yaml", "Take all of the above from a fleet file", &request->fleet_path},
+        {"gossip", NULL, "Also run that fleet's gossip, and count its traffic", &typed.gossip},
         {"loss", "P", "Share of datagrams that are lost", &typed.loss},
         {"duplicate", "P", "Share that arrive twice", &typed.duplicate},
         {"late", "P", "Share that arrive up to 8 epochs late", &typed.late},
@@ -307,7 +311,7 @@ bool request_read(Request *request, Purpose purpose, int argc, char **argv, int 
     usage.flags[0] = settings;
     usage.flags[1] = purpose == FOR_REPLAY ? running : suggesting;
     usage.flags[2] = reading;
-    request->paths = command_line_read(&usage, argc, argv, status);
+    request->paths = flags_read(&usage, argc, argv, status);
     if (!request->paths)
         return false;
     Error error;

@@ -28,7 +28,7 @@ typedef struct {
     const char *positions_path, *groups;
 
     Faults faults;
-    bool live, json, reasons, all;
+    bool live, gossip, json, reasons, all;
     const char *verdicts_path, *readings_path, *output_path;
 } Request;
 

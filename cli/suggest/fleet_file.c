@@ -67,7 +67,8 @@ static void put_timing(FILE *out, const Fleet *fleet)
         fprintf(out, "history: %" PRId64 "\n", fleet->history_epochs);
     fprintf(out, "raise_after: %s  # shorter disagreements raise nothing\n",
             scalar_format_duration(fleet->monitors->raise_after_ms).text);
-    fprintf(out, "clear_after: %s\n\n", scalar_format_duration(fleet->monitors->clear_after_ms).text);
+    fprintf(out, "clear_after: %s\n", scalar_format_duration(fleet->monitors->clear_after_ms).text);
+    fputs("gossip: off  # 'on' also notices a whole neighborhood going wrong together\n\n", out);
 }
 
 static void put_numbers(FILE *out, const double *numbers, uint32_t count)

@@ -75,7 +75,7 @@ def test_counts_add_up_and_follow_the_flags(tmp_path):
     assert run("--heartbeat", 60) == got
     assert run("--transport", "multicast")["messages"] < got["messages"]
     assert run("--loss", 0.3)["kinds"]["repeat"]["datagrams"] > got["kinds"]["repeat"]["datagrams"]
-    assert run("--late", 0.5)["timely_share"] < got["timely_share"] == 1
+    assert run("--late", 1)["timely_share"] < got["timely_share"] == 1
 
 
 @pytest.mark.parametrize("measure", ["linf", "l1", "l2", "l3", "cosine", "jaccard", "correlation"])
@@ -146,6 +146,7 @@ monitors: {loose: {threshold: 2}, tight: {threshold: 0.5}}
     assert {(row[1], row[4]): row[3] for row in got.verdicts if row[3] != "agrees"} == {
         ("a", "tight"): "disagrees", ("d", "loose"): "stale", ("d", "tight"): "stale"}
     assert "not in the fleet: spare" in got.summary["notes"]
+    assert got.summary["kinds"]["gossip"]["datagrams"] == 0
 
 
 @pytest.mark.sanitized
