@@ -76,6 +76,9 @@ static json_t *daemon_to_json(const Fleet *fleet, const Inquiry *inquiry)
                                          "clock_offset_ms", (json_int_t)inquiry->clock_offset_ms, "uptime_ms",
                                          (json_int_t)inquiry->description.uptime_ms, "traffic",
                                          traffic_to_json(&inquiry->description.traffic)));
+    if (answered && inquiry->party != PARTY_COORDINATOR)
+        json_object_set_new(daemon, "rejected_readings",
+                            json_integer((json_int_t)inquiry->description.rejected));
     if (answered && inquiry->description.picture)
         json_object_set_new(daemon, "picture", json_loads(inquiry->description.picture, 0, NULL));
     return daemon;

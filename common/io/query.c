@@ -61,6 +61,7 @@ static void page_begin(Page *page, const Description *description, const Fleet *
         .peers = page->peer_list,
         .subjects = page->subject_list,
         .picture = page->piece_list,
+        .rejected = description->rejected,
         .generation = description->generation,
     };
 }
@@ -187,6 +188,7 @@ void description_take(Description *description, const Fleet *fleet, const Wire__
 {
     description->clock_ms = answer->clock_ms;
     description->uptime_ms = answer->uptime_ms;
+    description->rejected = answer->rejected;
     Traffic *traffic = &description->traffic;
     traffic->received = answer->received;
     copy_numbers(traffic->datagrams, TRAFFIC_KIND_COUNT, answer->datagrams, answer->n_datagrams);

@@ -35,6 +35,7 @@ typedef struct {
 typedef struct {
     int64_t clock_ms, uptime_ms;
     Traffic traffic;
+    uint64_t rejected; /* messages and reads that gave a node no usable value */
     PeerView *peers;
     SubjectView *subjects;
     uint32_t peer_count, subject_count;

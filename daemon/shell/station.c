@@ -154,6 +154,7 @@ static void describe_picture(const Station *station, Description *description)
 static void station_describe(void *context, Description *description)
 {
     const Station *station = context;
+    description->rejected = sources_rejected(station->sources);
     describe_picture(station, description);
     for (uint32_t i = 0; i < node_contact_count(station->node); i++)
         *APPEND(description->peers, description->peer_count) = peer_view(node_contact(station->node, i));

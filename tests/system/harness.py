@@ -61,6 +61,10 @@ def write_key(path: Path) -> Path:
     return path
 
 
+def is_sanitized() -> bool:
+    return b"__asan_init" in (BUILD / "oddout-node").read_bytes()
+
+
 def children_of(pid: int) -> dict[int, list[str]]:
     """The arguments of each child that still runs, by process id."""
     found = {}

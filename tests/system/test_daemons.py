@@ -8,8 +8,8 @@ import subprocess
 import pytest
 
 from harness import BUILD, Cluster, Process, children_of, has_ended, oddout, wait_for
-from harness_fleet import (Settings, TracedFleet, current_epoch, loopback, problems, small_fleet, start,
-                           steady_node, wait_agreement, wait_states, write)
+from harness_fleet import (Settings, TracedFleet, current_epoch, doctor, loopback, problems, small_fleet,
+                           start, steady_node, wait_agreement, wait_states, write)
 
 ABSENT = ("unreachable", "unknown")
 
@@ -160,8 +160,9 @@ def test_up_gives_its_input_to_one_node(cluster: Cluster) -> None:
     fleet["nodes"]["d"] = {"address": loopback(), "stdin": True}
     up = cluster.spawn("up", [BUILD / "oddout", "up", write(cluster, fleet)], stdin=subprocess.PIPE,
                        bufsize=0)
-    assert up.popen.stdin and up.popen.stdin.write(b"30\n")
+    assert up.popen.stdin and up.popen.stdin.write(b"???\n30\n")
     wait_states(cluster, d="disagrees")
+    assert doctor(cluster.fleet)["daemons"][-1]["rejected_readings"] == 1
     assert up.stop() == 0
     fleet["nodes"]["c"] = {"address": loopback(), "stdin": True}
     assert "c and d both read" in oddout("up", write(cluster, fleet), status=2).stderr

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import Cluster, Process, free_port, oddout, resident_kib, wait_for, write_key
+from harness import Cluster, Process, free_port, is_sanitized, oddout, resident_kib, wait_for, write_key
 from harness_fleet import (Settings, TracedFleet, current_epoch, doctor, loopback, node_status, problems,
                            small_fleet, start, wait_agreement, wait_states, with_nodes_hidden, write)
 from harness_network import Host, Nat, lose, switched_hosts
@@ -80,8 +80,8 @@ def test_a_name_is_looked_up_again(cluster: Cluster) -> None:
 
 def test_a_clock_from_1970_to_today_and_back_20_minutes(cluster: Cluster) -> None:
     library = glob.glob("/usr/lib/*/faketime/libfaketimeMT.so.1")
-    if not library:
-        pytest.skip("libfaketime is not installed")
+    if not library or is_sanitized():
+        pytest.skip("needs libfaketime, and a build without ASan")
     offset = cluster.write("offset", f"-{int(time.time()) - 100}")
     fleet = small_fleet()
     write(cluster, fleet)
@@ -251,5 +251,5 @@ def test_a_flood_of_junk_and_recordings_changes_nothing(cluster: Cluster) -> Non
             assert min(counts["malformed"], counts["forged"], counts["replayed"]) > 100, counts
         assert len(nodes["a"].events()) - node_lines <= 5 and len(coordinator.events("joined")) == 4
         assert len(coordinator.events(level="warning", event="foreign_key")) <= 5
-        if "libasan" not in Path(f"/proc/{coordinator.pid}/maps").read_text():
+        if not is_sanitized():
             assert all(resident_kib(daemon.pid) - before < 1024 for daemon, before in zip(daemons, memory))
