@@ -40,7 +40,8 @@ int cell_among(Cell cell, const char *words)
 
 bool cell_is_missing(Cell cell)
 {
-    return cell.length == 0 || cell_among(cell, "nan|na|n/a|#n/a|null|none|nil|-|--|---|?|\\n") >= 0;
+    return cell.length == 0 ||
+           cell_among(cell, "nan|na|n/a|#n/a|null|none|undefined|nil|-|--|---|?|\\n") >= 0;
 }
 
 char *cell_printable(Cell cell)

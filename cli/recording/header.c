@@ -242,14 +242,13 @@ static void take_names(Table *table, const Head *head, uint32_t header)
     table->header_line = head->rows[header].line;
 }
 
-/* Rows of units or of processing notes. Returns the first row after them. */
+/* A row of units, and any notes on processing below it. Returns the first row after them. */
 static uint32_t take_units(Table *table, const Head *head, uint32_t first)
 {
     for (bool taken = false; first < head->count; first++) {
         const Row *row = &head->rows[first];
         uint32_t units = count_cells(row, vocabulary_is_unit);
-        if (count_cells(row, is_value) > units ||
-            (!units && count_cells(row, cell_is_missing) == row->filled))
+        if (count_cells(row, is_value) > units || !(units || taken))
             break;
         for (uint32_t i = 0; units && !taken && i < row->filled && i < table->column_count; i++)
             table->columns[i].unit = row->cells[i].length ? cell_printable(row->cells[i]) : NULL;

@@ -86,6 +86,28 @@ static uint32_t count_numeric(const Layout *layout)
     return count;
 }
 
+static bool has_value_column(const Table *table)
+{
+    for (uint32_t i = 0; i < table->column_count; i++)
+        if (vocabulary_role(cell_of(table->columns[i].name)).role == ROLE_VALUE)
+            return true;
+    return false;
+}
+
+/* Whole numbers under "room" or "probe" are more likely readings, unless they act like names. */
+static bool holds_names(const Layout *layout, uint32_t index)
+{
+    const Column *column = &layout->table->columns[index];
+    if (holds_text(column))
+        return column->distinct < column->filled || count_numeric(layout) == 1;
+    if (separates_repeats(layout, index) || separates_runs(layout, index))
+        return true;
+    return 2 * column->distinct <= column->filled &&
+           (strcasestr(column->name, "id")
+                ? layout->times.kind != TIME_EPOCHS || layout->table->column_count == 3
+                : count_numeric(layout) == 2 && has_value_column(layout->table));
+}
+
 /* One that varies comes before one with a more telling name. */
 static uint32_t find_by_name(const Layout *layout, Role role)
 {
@@ -97,15 +119,8 @@ static uint32_t find_by_name(const Layout *layout, Role role)
         Meaning meaning = vocabulary_role(cell_of(column->name));
         if (meaning.role != role || !could_be_key(layout, i))
             continue;
-        /* Whole numbers under "room" or "probe" are more likely readings, unless they act like names. */
-        bool names = holds_text(column)
-                         ? column->distinct < column->filled || count_numeric(layout) == 1
-                         : column->distinct == 1 || separates_repeats(layout, i) ||
-                               separates_runs(layout, i) ||
-                               (2 * column->distinct <= column->filled &&
-                                (count_numeric(layout) == 2 || strcasestr(column->name, "id")));
         int rank = meaning.rank + 1000 * (column->distinct == 1);
-        if (names && rank < best) {
+        if (rank < best && holds_names(layout, i)) {
             best = rank;
             found = i;
         }

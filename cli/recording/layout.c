@@ -44,7 +44,10 @@ static bool could_be_reading(const Layout *layout, uint32_t index)
 /* A sensor that was read only now and then may have no number in the sample. */
 static bool is_unseen(const Layout *layout, uint32_t index)
 {
-    return !layout_is_key(layout, index) && layout->table->columns[index].filled == 0;
+    const Column *column = &layout->table->columns[index];
+    return !layout_is_key(layout, index) && column->filled == 0 &&
+           !(layout->table->has_names && is_digit(column->name[0]) &&
+             strtoul(column->name, NULL, 10) == index + 1);
 }
 
 static int reading_score(const Table *table, uint32_t index)
@@ -85,11 +88,14 @@ static void list_unused(Layout *layout)
         }
 }
 
-static void take_all_readings(Layout *layout, bool even_unseen)
+static void take_all_readings(Layout *layout)
 {
-    for (uint32_t i = 0; i < layout->table->column_count; i++)
-        if (could_be_reading(layout, i) || (even_unseen && is_unseen(layout, i)))
+    for (uint32_t i = 0; i < layout->table->column_count; i++) {
+        if (could_be_reading(layout, i) || is_unseen(layout, i))
             layout->values[layout->value_count++] = i;
+        else if (!layout_is_key(layout, i) && layout->table->columns[i].filled)
+            listing_add(&layout->unused, layout->table->columns[i].name);
+    }
 }
 
 static bool find_values(Layout *layout, const ReadOptions *options, Error *error)
@@ -104,7 +110,7 @@ static bool find_values(Layout *layout, const ReadOptions *options, Error *error
         return error_set(error, ERROR_INPUT, "%s:%" PRIu64 ": no column holds readings; give --value-column",
                          table->name, table->body_line);
     if (layout->shape == SHAPE_WIDE) {
-        take_all_readings(layout, true);
+        take_all_readings(layout);
         return true;
     }
     Error unfound;
@@ -196,6 +202,21 @@ static void name_by_files(Layout *layouts, uint32_t count)
     dictionary_free(&names);
 }
 
+/* A column that says "site: north" in every row of every file does not make a table long. */
+static bool names_one_place(const Layout *layouts, uint32_t count)
+{
+    for (const Layout *layout = layouts; layout < layouts + count; layout++) {
+        if (layout->sensor_column_count == 0 || layout->quantity_column != NOT_FOUND)
+            return false;
+        const Column *column = &layout->table->columns[layout->sensor_columns[0]];
+        if (column->distinct > 1 || column->numbers || extent_of(layout).readings < 2 ||
+            !cell_equal(layout->table->sample->cells[layout->sensor_columns[0]],
+                        layouts->table->sample->cells[layouts->sensor_columns[0]]))
+            return false;
+    }
+    return true;
+}
+
 static bool check_names_differ(const Layout *layout, Error *error)
 {
     const Table *table = layout->table;
@@ -216,6 +237,10 @@ bool layouts_find(Layout *layouts, uint32_t count, const ReadOptions *options, E
     for (uint32_t i = 0; i < count; i++)
         if (!key_columns_find(&layouts[i], options, error))
             return false;
+    bool one_place =
+        options->shape == SHAPE_ANY && !options->sensor_columns && names_one_place(layouts, count);
+    for (uint32_t i = 0; one_place && i < count; i++)
+        layouts[i].sensor_column_count = 0;
     bool by_files = options->shape == SHAPE_FILES ||
                     (options->shape == SHAPE_ANY && count > 1 && is_file_for_each_sensor(layouts, count));
     if (by_files)
@@ -269,7 +294,10 @@ void layout_describe(const Layout *layout, Recording *recording)
         recording_note(recording, "time from %s%s, sensor from %s, reading from %s%s", time, spelling,
                        sensors ? sensors : "the file's name", values, commas);
     if (layout->unused)
-        recording_note(recording, "--quantity picks another column: %s", layout->unused);
+        recording_note(recording, "%s: %s",
+                       layout->shape == SHAPE_WIDE ? "not taken for readings"
+                                                   : "--quantity picks another column",
+                       layout->unused);
     free(times);
     free(sensors);
     free(values);

@@ -14,8 +14,8 @@ typedef struct {
     uint32_t sensor_columns[MAX_SENSOR_COLUMNS], sensor_column_count; /* of SHAPE_LONG */
     uint32_t quantity_column, unit_column;                            /* may be NOT_FOUND */
     uint32_t *values, value_count;                                    /* the columns to read */
-    char *unused;                                                     /* a listing of other readings */
-    char *sensor;                                                     /* of SHAPE_FILES */
+    char *unused;            /* a listing of the columns that were passed over */
+    char *sensor;            /* of SHAPE_FILES */
     bool picked_by_quantity; /* the value columns are the quantities that were asked for, in order */
 } Layout;
 

@@ -111,7 +111,9 @@ static char *keep_largest_group(Recording *recording, const char *(*label_of)(co
     }
     char *dropped = NULL;
     for (uint32_t i = 0; i < labels.count; i++)
-        largest = sizes[i] > sizes[largest] ? i : largest;
+        if (sizes[i] > sizes[largest] ||
+            (sizes[i] == sizes[largest] && cell_equal(labels.keys[i], cell_of("temperature"))))
+            largest = i;
     bool mixed = labels.keys[largest].length &&
                  labels.count - (dictionary_find(&labels, cell_of("")) != NOT_FOUND) > 1;
     for (Series *series = recording->series; series < recording_end(recording); series++) {

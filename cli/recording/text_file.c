@@ -83,5 +83,10 @@ bool text_file_prepare(char *bytes, size_t size, const char *name, Cell *text, E
             *at = '\n';
     *text = (Cell){bytes, size};
     cell_take(text, "\xef\xbb\xbf");
+    Cell start = *text;
+    if (cell_take(&start, "{") || cell_take(&start, "[{") || cell_take(&start, "[\n") ||
+        cell_take(&start, "<?xml"))
+        return error_set(error, ERROR_INPUT, "%s:1: this looks like JSON or XML; export the readings as CSV",
+                         name);
     return check_line_lengths(*text, name, error);
 }

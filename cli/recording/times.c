@@ -94,13 +94,27 @@ static bool holds_dates(const Table *table, uint32_t index)
            (!mostly(table, column->numbers) || index == 0 || speaks_of_time(table, index));
 }
 
+/* 10.05.00 or 1005 is a time of day only under such a name, and next to a date. */
+static bool completes_date(const Table *table, uint32_t date)
+{
+    Times both = {.columns = {date, date + 1}, .column_count = 2};
+    uint32_t count = 0;
+    Stamp stamp;
+    for (uint32_t r = 0; speaks_of_time(table, date + 1) && r < table->sample_count; r++)
+        count += times_stamp(&both, &table->sample[r], &stamp);
+    return mostly(table, count) && strlen(table->columns[date + 1].name) > 2;
+}
+
 /* Of several, such as the start of a query and the time of a reading, take the one that varies most. */
 static bool find_dates(const Table *table, Times *times)
 {
     uint32_t date = NOT_FOUND, clock = NOT_FOUND;
     for (uint32_t i = 0; i < table->column_count; i++) {
         const Column *column = &table->columns[i];
-        if (holds_dates(table, i) && (date == NOT_FOUND || column->distinct > table->columns[date].distinct))
+        if (date != NOT_FOUND && date + 1 == i && completes_date(table, date))
+            clock = i;
+        else if (holds_dates(table, i) &&
+                 (date == NOT_FOUND || column->distinct > table->columns[date].distinct))
             date = i;
         if (clock == NOT_FOUND && mostly(table, column->clocks) && !mostly(table, column->dates))
             clock = i;

@@ -7,7 +7,7 @@
 static const char *const role_names[] = {
     [ROLE_TIME] = "time|timestamp|datetime|date|lastchanged|lastupdated|createdat|ts|t|unixtime|unix|utc|"
                   "timeutc|datetimeutc|timestamputc|dateutc|localtime|timems|timestampms|times|timesec|"
-                  "elapsed|elapsedtime|seconds|secs|millis|ms|minutes|hours|epochtime|epochms|dt|"
+                  "elapsed|elapsedtime|seconds|secs|millis|minutes|hours|epochtime|epochms|dt|"
                   "zeit|zeitstempel|datum|fecha|heure|tijd",
     [ROLE_COUNTER] = "epoch|step|tick|round|sample|index|idx|record|row|entryid|no|nr|n|seq|unnamed0",
     [ROLE_CALENDAR] = "year|month|day|hour|minute|second",

@@ -30,8 +30,8 @@ def brute_force(columns, first, window, threshold, needed):
     rows, held = [], {}
     for t in range(window - 1, len(columns["s0"])):
         for name, own in columns.items():
-            similar = sum(sum(abs(own[i] - other[i]) for i in range(t - window + 1, t + 1)) <= threshold + 1e-9
-                          for other in columns.values()) - 1
+            gaps = [sum(abs(own[t - i] - other[t - i]) for i in range(window)) for other in columns.values()]
+            similar = sum(gap <= threshold + 1e-9 for gap in gaps) - 1
             state = "agrees" if similar >= needed else "disagrees"
             if held.get(name) != state:
                 rows.append([str(first + t), name, "", state])
@@ -90,8 +90,9 @@ def test_the_suggested_threshold_finds_the_fault_and_nothing_else(tmp_path, meas
 def test_an_incident_has_its_numbers_and_hold_times(tmp_path):
     cold = {"a": [-18.3] * 60, "b": [-17.9] * 60, "c": [-18] * 10 + [-9.4] * 3 + [-18] * 17 + [-9.4] * 30}
     path = trace(tmp_path, cold, dated=True)
-    assert ("1 incident\n  c disagrees since 2024-03-12 00:30 (30m, to the end): -9.4, neighbors -18.3 to -17.9;"
-            " 0 of 2 within 2.0, 1 needed\n") in oddout("replay", path, "--threshold", 2).stdout
+    assert ("1 incident\n  c disagrees since 2024-03-12 00:30 (30m, to the end): -9.4, "
+            "neighbors -18.3 to -17.9; 0 of 2 within 2.0, 1 needed\n"
+            ) in oddout("replay", path, "--threshold", 2).stdout
     brief = replay(tmp_path, path, "--threshold", 2, "--raise-after", "2m").summary["incidents"]
     assert [(one["since"], one["until"]) for one in brief] == [
         ("2024-03-12T00:10:00", "2024-03-12T00:13:00"), ("2024-03-12T00:30:00", None)]
@@ -165,11 +166,12 @@ def test_suggest_corrects_an_offset_but_not_a_fault(tmp_path):
     assert "exists" in oddout("suggest", path, "--output", fleet, status=2).stderr
 
 
-@pytest.mark.parametrize("flags", [[], ["--quantity", "t,h", "--measure", "l2", "--window", 2, "--valid", "0,99"]])
+@pytest.mark.parametrize("flags", [[], "--quantity t,h --measure l2 --window 2 --valid 0,99".split()])
 def test_suggest_finds_neighborhoods_among_many_sensors(tmp_path, flags):
     """Ten cold sensors among forty would all disagree if each were compared with all."""
     columns = {f"{name}_{quantity}": [round(value - 15 * (n >= 30), 2) for value in values]
-               for n, (name, values) in enumerate(rooms(40, 450).items()) for quantity in ("th" if flags else "t")}
+               for n, (name, values) in enumerate(rooms(40, 450).items())
+               for quantity in ("th" if flags else "t")}
     path = trace(tmp_path, columns, dated=True)
     fleet = saved(tmp_path / "fleet.yaml", oddout("suggest", path, *flags).stdout)
     oddout("check", fleet, "--no-key")

@@ -18,7 +18,8 @@ def table(path, delimiter=",", skip=0):
 def check(got, readings):
     """Each epoch with readings of a sensor must hold the last of them. A reading is (sensor, time, value)."""
     def epoch(time):
-        return round(time.replace(tzinfo=time.tzinfo or timezone.utc).timestamp() * 1000) // got.summary["epoch_ms"]
+        seconds = time.replace(tzinfo=time.tzinfo or timezone.utc).timestamp()
+        return round(seconds * 1000) // got.summary["epoch_ms"]
     readings = sorted(readings, key=lambda reading: reading[1])
     first = epoch(readings[0][1])
     assert first == epoch(datetime.fromisoformat(got.summary["start"].rstrip("Z")))
@@ -51,7 +52,8 @@ def test_hobo(tmp_path, data, name, delimiter, title, pattern, flags):
     header, *rows = table(path, delimiter, title)
     assert not flags or "--date-format mdy" in refusal(path)
     check(replay(tmp_path, path, *flags),
-          [(header[2], datetime.strptime(row[1] + header[1][-6:], pattern + "%z"), row[2]) for row in rows if row[2]])
+          [(header[2], datetime.strptime(row[1] + header[1][-6:], pattern + "%z"), row[2])
+           for row in rows if row[2]])
 
 
 def test_sensor_community(tmp_path, data):
@@ -75,7 +77,8 @@ def test_pv_plant_names_the_lagging_inverters(tmp_path, data):
 def test_intel_lab_names_mote_18_first(tmp_path, data):
     path, positions = data / "exports/intel-lab.txt.gz", data / "exports/intel-lab-positions.txt"
     check(replay(tmp_path, path, "--positions", positions, "--one-node"),
-          [(row[3], datetime.fromisoformat(f"{row[0]} {row[1][:12]}"), row[4]) for row in table(path, " ") if row[4]])
+          [(row[3], datetime.fromisoformat(f"{row[0]} {row[1][:12]}"), row[4])
+           for row in table(path, " ") if row[4]])
     listed = [line for line in oddout("replay", path, "--positions", positions).stdout.splitlines()
               if " since " in line]
     assert listed[0].startswith("  18 disagrees since 2004-03-08") and len(listed) < 10

@@ -87,6 +87,9 @@ SAME = {
     "short year last": wide("%d.%m.%y %H:%M"),
     "month by name": wide('"%b %d, %Y %H:%M"'),
     "date and time apart": wide("%d.%m.%Y;%T", header="Datum;Zeit", joint=";"),
+    "time with dots": wide("%d/%m/%Y;%H.%M.%S", header="Date;Time", joint=";"),
+    "one site and a status": wide(lambda at: f"{at:%F %T},north,{'ok' if at.minute % 7 else 'check'}",
+                                  header="time,site,status"),
     "calendar columns": wide("%Y,%-m,%-d,%-H,%-M", header="year,month,day,hour,minute"),
     "zones in cells": wide(lambda at: at.astimezone(timezone(timedelta(hours=at.minute % 3))).isoformat()),
     "zone in the header": wide(lambda at: f"{at - timedelta(hours=5):%F %T}", header='"Time, GMT-05:00"'),
@@ -128,6 +131,15 @@ def test_readings_without_dates(tmp_path, text):
     assert (got.readings, got.verdicts) == (READINGS, VERDICTS)
 
 
+@pytest.mark.parametrize("clock", ["epoch", "time"])
+def test_sensors_may_have_any_name(tmp_path, clock):
+    names = ["room", "probe", "node", "t", "n", "value", "7"]
+    rows = [f"{i if clock == 'epoch' else at},20,{20 + i % 2},20,20,21,20.5,20\n"
+            for i, at in enumerate(TIMES)]
+    got = replay(tmp_path, "-", input=",".join([clock, *names]) + "\n" + "".join(rows))
+    assert list(got.readings) == names
+
+
 def test_gzip(tmp_path):
     packed = gzip.compress(long().encode())
     (tmp_path / "a.gz").write_bytes(packed)
@@ -142,10 +154,10 @@ def test_a_file_for_each_sensor_and_day(tmp_path):
     for name, values in READINGS.items():
         unit, convert = ("°F", lambda value: value * 1.8 + 32) if name == "hall" else ("°C", float)
         for day in (12, 13):
-            rows = [f"{i},{at:%m/%d/%y %r},{50 + i % 3},{convert(values[i]):.3f},\n"
+            rows = [f"{i},{at:%m/%d/%y %r},{50 + i % 3},{convert(values[i]):.3f}\n"
                     for i, at in enumerate(TIMES) if at.day == day]
             saved(tmp_path / "logs" / f"{name}_2024-03-{day}.csv",
-                  f'"Plot Title: {name}"\n"#","Date Time, GMT+00:00","RH, %","Temp, {unit} (S/N: {name})",End\n'
+                  f'"Plot Title: {name}"\n"#","Date Time, GMT+00:00","RH, %","Temp, {unit} (S/N: {name})"\n'
                   + "".join(rows))
     got = replay(tmp_path, *sorted((tmp_path / "logs").iterdir()), "--threshold", 2)
     assert got.readings == {name: pytest.approx(values) for name, values in READINGS.items()}
@@ -205,8 +217,13 @@ def test_a_bad_line_costs_only_itself(tmp_path, line, kind):
     assert kind.endswith("_time") or "a.csv:9" in oddout("replay", path).stdout
 
 
+def test_a_bad_first_line_is_counted_too(tmp_path):
+    assert replay(tmp_path, "-", input=with_line(long(), 2, "no,such,row")).summary["skipped"]["time"] == 1
+
+
 def test_a_reading_is_held_until_it_is_too_old_or_unavailable(tmp_path):
-    text = re.sub(r"(?m)^2024-03-13 00:.*,attic,.*\n", "", long()) + "2024-03-12 23:50:30,cellar,unavailable\n"
+    text = re.sub(r"(?m)^2024-03-13 00:.*,attic,.*\n", "", long())
+    text += "2024-03-12 23:50:30,cellar,unavailable\n"
     got = replay(tmp_path, saved(tmp_path / "a.csv", text), "--threshold", 2)
     assert got.readings["attic"][19:] == [READINGS["attic"][19]] * 16 + [None] * 5
     assert [row for row in got.verdicts if row[3] == "stale"] == [["10", "cellar", "", "stale"],
@@ -221,7 +238,7 @@ def test_a_reading_is_held_until_it_is_too_old_or_unavailable(tmp_path):
     ('time,a,b\n2024-02-01,"1,234",2\n2024-02-02,"1,235",2\n', "--decimal", "point", "2024-02-01", 1234),
     ("time;a;b\n2024-02-01;1.234;987\n2024-02-02;1.235;990\n", "--decimal", "comma", "2024-02-01", 1234),
 ])
-def test_what_is_ambiguous_is_refused_with_the_flag_that_settles_it(tmp_path, text, flag, value, start, first):
+def test_ambiguity_is_refused_with_the_flag_that_settles_it(tmp_path, text, flag, value, start, first):
     path = saved(tmp_path / "a.csv", text)
     message = refusal(path)
     assert "a.csv:2:" in message and flag in message
@@ -239,6 +256,7 @@ REFUSED = {
     "empty": "",
     "no rows of numbers": "time,a,b\n",
     "UTF-8": wide().encode("utf-16").decode("utf-8", "surrogateescape"),
+    "JSON": '{"time": 1, "a": 2}\n',
     "a.csv:3: the line is longer": with_line(wide(), 3, "1," * 600_000),
     "more columns than the limit": "epoch" + ",a" * 20_001 + "\n0" + ",1" * 20_001 + "\n",
     "more sensors than the limit": "time,sensor,value\n" + "".join(f"1,s{i},2\n" for i in range(20_001)),
