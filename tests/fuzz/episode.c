@@ -47,11 +47,22 @@ static uint64_t digest(const Testbed *testbed, const World *world)
     return hash;
 }
 
+/* A fuzzer needs many runs more than large ones. */
+static World small_world(Random *random)
+{
+    WorldPlan plan = {EPOCH_MS, EPOCHS, .heartbeat_epochs = 4, .history_epochs = 16, .bad_readings = true};
+    for (;;) {
+        World world = world_random(random, &plan);
+        if (world.fleet->node_count >= 2 && world.fleet->sensor_count <= 4)
+            return world;
+        world_free(&world);
+    }
+}
+
 uint64_t episode_run(uint64_t seed)
 {
     Random random = {seed};
-    WorldPlan plan = {EPOCH_MS, EPOCHS, .heartbeat_epochs = 4, .history_epochs = 16, .bad_readings = true};
-    Episode episode = {world_random(&random, &plan)};
+    Episode episode = {small_world(&random)};
     const World *world = &episode.world;
     world->fleet->gossip.enabled = true;
     world->fleet->gossip.rounds = 4;

@@ -57,9 +57,9 @@ void coordinator_is_offered(Coordinator *coordinator, int64_t now_ms, const uint
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
 {
-    static uint64_t undisturbed[256];
+    static uint64_t undisturbed[EPISODES];
     Choices input = {bytes, size};
-    uint64_t seed = choose_number(&input, 1);
+    uint64_t seed = choose_below(&input, EPISODES);
     choices = (Choices){0};
     if (!undisturbed[seed])
         undisturbed[seed] = episode_run(seed);

@@ -67,7 +67,7 @@ size_t seal_lie(const Envelope *envelope, const BootKey *key, const uint8_t *pay
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
 {
     choices = (Choices){bytes, size};
-    uint64_t seed = choose_number(&choices, 1);
+    uint64_t seed = choose_below(&choices, EPISODES);
     choose_victim();
     episode_run(seed);
     return 0;

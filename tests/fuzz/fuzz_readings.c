@@ -6,7 +6,7 @@
 #include "common/config/scalar.h"
 #include "daemon/sources/lines.h"
 #include "daemon/sources/probe.h"
-#include "daemon/sources/table.h"
+#include "daemon/sources/sheet.h"
 #include "tests/fuzz/choices.h"
 
 static const char *const columns[] = {"time", "t", "probe"};
@@ -40,15 +40,15 @@ static void take_message(const char *text, size_t size)
     message_free(&message);
 }
 
-static void take_line(void *table, const char *line, size_t size)
+static void take_line(void *sheet, const char *line, size_t size)
 {
     /* A copy of just its size, so that reading past it is caught. */
     char *exact = memcpy(memory_new(size, 1), line, size);
     take_message(exact, size);
     double value;
     int64_t time_ms;
-    if (table_take(table, exact, size) == TABLE_ROW && scalar_parse_time(table_cell(table, 0), &time_ms) &&
-        scalar_parse_number(table_cell(table, 1), &value))
+    if (sheet_take(sheet, exact, size) == SHEET_ROW && scalar_parse_time(sheet_cell(sheet, 0), &time_ms) &&
+        scalar_parse_number(sheet_cell(sheet, 1), &value))
         check_value(value, time_ms);
     free(exact);
 }
@@ -59,11 +59,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
     take_message(text, size);
 
     static Lines lines;
-    Table *table = table_new(columns, COUNT_OF(columns), true);
+    Sheet *sheet = sheet_new(columns, COUNT_OF(columns), true);
     lines_reset(&lines);
-    lines_feed(&lines, text, size / 2, take_line, table);
-    lines_feed(&lines, text + size / 2, size - size / 2, take_line, table);
-    lines_finish(&lines, take_line, table);
-    table_free(table);
+    lines_feed(&lines, text, size / 2, take_line, sheet);
+    lines_feed(&lines, text + size / 2, size - size / 2, take_line, sheet);
+    lines_finish(&lines, take_line, sheet);
+    sheet_free(sheet);
     return 0;
 }

@@ -9,6 +9,7 @@ fuzzers = {
   'query': [],
   'fleet': [],
   'readings': [],
+  'recording': [],
 }
 foreach name, wrapped : fuzzers
   flags = ['-fsanitize=fuzzer']
