@@ -7,7 +7,8 @@ COPY deploy/install-packages.sh deploy/
 COPY deploy/packages/build.txt deploy/packages/
 RUN deploy/install-packages.sh build
 COPY . .
-RUN meson setup build --prefix /usr --strip -Db_pie=true \
+ARG OPTIMIZATION=2
+RUN meson setup build --prefix /usr --strip -Db_pie=true -Doptimization=$OPTIMIZATION \
     && ninja -C build oddout oddout-node oddout-coordinator \
     && meson install -C build --no-rebuild --tags runtime --destdir /installed
 

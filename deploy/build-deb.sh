@@ -11,7 +11,7 @@ deploy/install-packages.sh build deb >&2
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 mkdir "$work/oddout"
-cp -r meson.build ./*.md cli common config coordinator daemon deploy docs proto tests deploy/debian "$work/oddout"
+cp -r meson.build cli common config coordinator daemon deploy docs proto tests deploy/debian "$work/oddout"
 version=$(sed -n "s/^ *version: '\(.*\)',$/\1/p" meson.build)
 maintainer="${DEBFULLNAME:-The oddout authors} <${DEBEMAIL:-root@localhost}>"
 control=$(<deploy/debian/control)
@@ -23,7 +23,7 @@ cp LICENSE "$work/oddout/debian/copyright"
 cat >"$work/oddout/debian/changelog" <<CHANGELOG
 oddout ($version) unstable; urgency=medium
 
-  * See CHANGELOG.md.
+  * Build of oddout $version.
 
  -- $maintainer  $(date -R -d "@${SOURCE_DATE_EPOCH:-$EPOCHSECONDS}")
 CHANGELOG

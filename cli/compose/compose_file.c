@@ -157,9 +157,8 @@ static void print_coordinator(const ComposeJob *job)
 static char *service_name(const Fleet *fleet, uint32_t node)
 {
     const char *wanted = fleet->nodes[node].name;
-    bool fits = *wanted != '-' && wanted[strspn(wanted, "abcdefghijklmnopqrstuvwxyz0123456789-")] == '\0';
-    if (fits && strcmp(wanted, "keys") != 0 && strcmp(wanted, "coordinator") != 0 &&
-        !host_belongs_to_another(fleet, node, wanted))
+    bool fits = wanted[strspn(wanted, "abcdefghijklmnopqrstuvwxyz0123456789-")] == '\0';
+    if (fits && strcmp(wanted, "keys") != 0 && !host_belongs_to_another(fleet, node, wanted))
         return memory_copy_text(wanted);
     char *name = memory_format("node%u_%.40s", node + 1, wanted);
     for (char *at = strchr(name, '_') + 1; *at; at++)
@@ -187,7 +186,7 @@ static void print_node(const ComposeJob *job, uint32_t index)
                                            origin_is_loopback(&coordinator));
     printf("    depends_on: {keys: {condition: service_completed_successfully}%s}\n",
            together ? ", coordinator: {condition: service_started}" : "");
-    print_text("    command: [oddout-node, --, ", job->fleet_path, "");
+    print_text("    command: [oddout-node, ", job->fleet_path, "");
     print_text(", ", node->name, "]\n");
     if (reads_standard_input(job->fleet, node))
         puts("    stdin_open: true");

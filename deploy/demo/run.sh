@@ -18,10 +18,13 @@ In the next $seconds seconds three of them go wrong:
   after  6 s  shelf5 dies
   after 11 s  shelf6 shows -127, the error code of a loose DS18B20
 
-A "global violation" says that a watched pair has moved apart. An outlier "disagrees" with its neighbors.
+The coordinator's log follows. A "global violation" is a watched pair that has moved apart, and an "outlier"
+a probe that too few neighbors agree with. What lasts for a second becomes an "incident", which would alert you.
 
 TEXT
-timeout --foreground --preserve-status --signal INT "$seconds" oddout up "$folder/fleet.yaml"
+# Of the merged log, the coordinator's lines up to the shutdown.
+timeout --foreground --preserve-status --signal INT "$seconds" oddout up "$folder/fleet.yaml" |
+    sed -un '/stopped cleanly/,$d; s/^[^ ]* \([0-9:]*\)[.0-9]* coordinator: /\1 /p'
 cat <<TEXT
 
 All daemons have stopped. Next:
