@@ -45,9 +45,11 @@ static Fleet *load(const Cluster *cluster, Error *error)
 /* `node` is NULL for the coordinator. */
 static bool start(const Cluster *cluster, Child *child, const char *node, Error *error)
 {
-    const char *arguments[6] = {node ? "oddout-node" : "oddout-coordinator"}, **next = arguments + 1;
+    const char *arguments[7] = {node ? "oddout-node" : "oddout-coordinator"}, **next = arguments + 1;
     if (cluster->json)
         *next++ = "--json";
+    if (node)
+        *next++ = "--quiet"; /* the coordinator says who joins and stops */
     *next++ = "--";
     *next++ = cluster->path;
     *next = node;

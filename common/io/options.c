@@ -31,9 +31,10 @@ static bool read_epoch(Epoch *epoch, const Program *program, const char *text, E
 bool options_parse(Options *options, const Program *program, int argc, char **argv, int *status)
 {
     *options = (Options){.first_epoch = EPOCH_DAWN, .last_epoch = EPOCH_NEVER};
-    const char *json = NULL, *listen = NULL, *relay = NULL, *first = NULL, *last = NULL;
+    const char *json = NULL, *quiet = NULL, *listen = NULL, *relay = NULL, *first = NULL, *last = NULL;
     const ProgramFlag for_all[] = {
         {"json", NULL, "Log JSON lines", &json},
+        {"quiet", NULL, "Do not log others that join or stop cleanly", &quiet},
         {"listen", "ADDRESS:PORT", "Listen here instead of at the address in the fleet file", &listen},
         {NULL},
     };
@@ -58,6 +59,7 @@ bool options_parse(Options *options, const Program *program, int argc, char **ar
     options->fleet_path = operands[0];
     options->node_name = program->is_node ? operands[1] : NULL;
     options->json = json != NULL;
+    options->quiet = quiet != NULL;
     Error error;
     bool good = read_address(&options->listen, program, listen, &error) &&
                 read_address(&options->group_relay, program, relay, &error) &&

@@ -13,7 +13,7 @@ typedef struct {
 
 typedef struct {
     const char *fleet_path, *node_name;
-    bool json;
+    bool json, quiet;
     Origin listen;
     /* For a live replay. */
     const char *journal_path;

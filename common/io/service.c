@@ -20,7 +20,9 @@ static void shell_send(void *context, uint32_t party, const Origin *origin, cons
 static void shell_notify(void *context, const PartyEvent *event)
 {
     Service *service = context;
-    log_party_event(service->log, service->fleet, event);
+    bool routine = event->kind == PARTY_JOINED || event->kind == PARTY_STOPPED;
+    if (!routine || !service->options.quiet)
+        log_party_event(service->log, service->fleet, event);
 }
 
 static void start_core(Service *service)

@@ -124,9 +124,10 @@ def measure_latency(cluster: Cluster, epoch_ms: int, changes: int) -> None:
 
 
 def main() -> None:
-    for measure in (measure_memory, measure_quiet_epochs):
-        with new_cluster() as cluster:
-            measure(cluster)
+    with new_cluster() as cluster:
+        measure_memory(cluster)
+    with new_cluster() as cluster:
+        measure_quiet_epochs(cluster)
     for epoch_ms, changes in ((200, 200), (2000, 20)):
         with new_cluster() as cluster:
             measure_latency(cluster, epoch_ms, changes)

@@ -92,8 +92,9 @@ class Process:
     def __init__(self, command: Sequence[object], log: Path, **options: Any) -> None:
         self.log = log
         with log.open("wb") as output:
-            streams = {"stdin": subprocess.DEVNULL, "stdout": output, "stderr": output}
-            self.popen = subprocess.Popen([str(word) for word in command], **{**streams, **options})
+            streams: dict[str, Any] = {"stdin": subprocess.DEVNULL, "stdout": output, "stderr": output}
+            streams.update(options)
+            self.popen: "subprocess.Popen[bytes]" = subprocess.Popen(list(map(str, command)), **streams)
         self.pid = self.popen.pid
 
     def text(self) -> str:
@@ -101,9 +102,10 @@ class Process:
 
     def events(self, event: Optional[str] = None, **fields: object) -> list[Event]:
         """The whole JSON lines so far that have this event name and these fields."""
-        wanted = {**fields, "event": event} if event else fields
+        if event:
+            fields["event"] = event
         lines = [json.loads(line) for line in self.text().split("\n")[:-1] if line.startswith("{")]
-        return [line for line in lines if all(line.get(key) == value for key, value in wanted.items())]
+        return [line for line in lines if all(line.get(key) == value for key, value in fields.items())]
 
     def wait_event(self, event: Optional[str] = None, count: int = 1, timeout: float = PATIENCE_S,
                    **fields: object) -> Event:

@@ -88,7 +88,8 @@ def wandering_rows(names: Sequence[str], count: int, seed: int = 1) -> list[Row]
 
 
 def write_rows(cluster: Cluster, rows: Sequence[Row]) -> Path:
-    lines = [["epoch", *rows[0]], *([number, *row.values()] for number, row in enumerate(rows))]
+    lines: list[list[object]] = [["epoch", *rows[0]]]
+    lines += ([number, *row.values()] for number, row in enumerate(rows))
     return cluster.write("rows.csv", "".join(",".join(map(str, line)) + "\n" for line in lines))
 
 

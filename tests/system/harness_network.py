@@ -18,6 +18,8 @@ Address = tuple[str, int]
 class Host:
     """A network and mount namespace with no way out. Commands enter it through `prefix`."""
 
+    prefix: list[str]
+
     def __init__(self, cluster: Cluster, beside: Optional["Host"] = None) -> None:
         if subprocess.run(["unshare", "--map-root-user", "--net", "true"], capture_output=True).returncode:
             pytest.skip("this machine allows no user namespaces")

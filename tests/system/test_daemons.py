@@ -139,6 +139,7 @@ def test_up_leaves_no_process_behind(cluster: Cluster, ending: signal.Signals) -
         assert status == 0 and all(map(has_ended, daemons)) and not up.events("left_early")
     wait_for(lambda: all(map(has_ended, daemons)), "the daemons to end")
     assert {line["source"] for line in up.events("traffic")} == {"coordinator", *"abcd"}
+    assert {line["source"] for line in up.events("joined")} == {"coordinator"}
 
 
 def test_up_follows_a_reload(cluster: Cluster) -> None:
