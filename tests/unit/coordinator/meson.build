@@ -1,1 +1,5 @@
-unit_tests += files()
+unit_tests += files(
+  'test_incidents.c',
+  'test_operators_cases.c',
+  'test_store.c',
+)
