@@ -29,6 +29,7 @@ struct HttpServer {
     int open_handles;
     struct MHD_Daemon *daemon;
     bool on_loopback;
+bool has_new_room; /* a full server listens again only in its next run */
     Tokens tokens;
     HttpHandler handler;
     void *context;
@@ -115,7 +116,8 @@ static enum MHD_Result send_reply(const HttpRequest *request, HttpReply reply)
     MHD_add_response_header(response, "X-Content-Type-Options", "nosniff");
     MHD_add_response_header(
         response, "Content-Security-Policy",
-        "default-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'");
+        "default-src 'self'; style-src 'self' 'unsafe-inline'; " /* dygraphs writes its styles */
+        "base-uri 'none'; form-action 'none'; frame-ancestors 'none'");
     if (reply.status == MHD_HTTP_UNAUTHORIZED)
         MHD_add_response_header(response, MHD_HTTP_HEADER_WWW_AUTHENTICATE,
                                 request->is_post ? "Bearer"
@@ -199,8 +201,10 @@ static Visitor *admit(HttpServer *server, struct MHD_Connection *connection)
 static void on_connection(void *context, struct MHD_Connection *connection, void **visitor,
                           enum MHD_ConnectionNotificationCode code)
 {
+    HttpServer *server = context;
+    server->has_new_room |= code == MHD_CONNECTION_NOTIFY_CLOSED;
     if (code == MHD_CONNECTION_NOTIFY_STARTED)
-        *visitor = admit(context, connection);
+        *visitor = admit(server, connection);
     else if (*visitor)
         *(Visitor *)*visitor = (Visitor){0};
 }
@@ -208,8 +212,8 @@ static void on_connection(void *context, struct MHD_Connection *connection, void
 static void serve(uv_timer_t *timer)
 {
     HttpServer *server = timer->data;
-    MHD_run(server->daemon);
-    int64_t now_ms = (int64_t)uv_now(timer->loop), due_ms = TIME_NEVER;
+    server->has_new_room = false;
+MHD_run(server->daemon); int64_t now_ms = (int64_t)uv_now(timer->loop), due_ms = server->has_new_room ? now_ms : TIME_NEVER;
     for (Visitor *visitor = server->visitors; visitor < server->visitors + MAX_CONNECTIONS; visitor++) {
         if (visitor->deadline_ms != 0 && visitor->deadline_ms <= now_ms)
             cut_off(visitor);

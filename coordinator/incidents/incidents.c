@@ -1,6 +1,7 @@
 #include "coordinator/incidents/incidents.h"
 
 #include "common/base/memory.h"
+#include "common/fleet/timing.h"
 #include "coordinator/incidents/signs.h"
 
 enum {
@@ -17,7 +18,8 @@ typedef struct {
 
 typedef struct {
     Track tracks[INCIDENT_KIND_COUNT];
-    Epoch asked; /* for confirmation */
+    Epoch asked;   /* for confirmation */
+    Epoch noticed; /* when it last became unreachable or unknown */
     bool leads_node;
 } Case;
 
@@ -29,7 +31,8 @@ struct Incidents {
     Case *cases;
     Epoch *due; /* for each subject */
     Epoch deadline, now;
-    Incident *record; /* every incident, kept only for finished timelines */
+    int64_t lost_epochs; /* the longest that a dead node goes unnoticed */
+    Incident *record;    /* every incident, kept only for finished timelines */
     size_t record_count;
     bool finished;
 };
@@ -74,13 +77,24 @@ static bool dispute_has_suspect(const Incidents *incidents, uint32_t subject, ui
     uint32_t other = monitor_of(incidents, subject)->members[rival].first_subject;
     const Track *ours = &incidents->cases[subject].tracks[INCIDENT_DISAGREES];
     const Track *theirs = &incidents->cases[other].tracks[INCIDENT_DISAGREES];
-    return ours->open || theirs->open || later(ours->closed, theirs->closed) > epoch;
+    return ours->open || theirs->open || later(ours->closed, theirs->closed) >= epoch;
 }
 
 static Held find_raise(const Incidents *incidents, const Signs *signs, Epoch first)
 {
     int64_t epochs = hold_epochs(incidents->fleet, monitor_of(incidents, signs->subject)->raise_after_ms);
     return signs_hold(signs, first, (Hold){.sign = SIGN_BAD, .epochs = epochs});
+}
+
+/* Silence is backdated to the last vouch, so a short outage looks like a long one at first: its hold time
+ * runs from when it was noticed. A cut link waits for the coordinator to miss the neighbor too. */
+static Epoch end_of_grace(const Incidents *incidents, const Signs *signs)
+{
+    int64_t epochs = hold_epochs(incidents->fleet, monitor_of(incidents, signs->subject)->raise_after_ms) - 1;
+    if (signs->kind < INCIDENT_UNREACHABLE || incidents->finished)
+        return EPOCH_DAWN;
+    return incidents->cases[signs->subject].noticed + epochs +
+           (signs->kind == INCIDENT_UNKNOWN ? incidents->lost_epochs : 0);
 }
 
 /* The step functions return when they are due again; at once if that is not after `now`. */
@@ -95,6 +109,8 @@ static Epoch step_quiet(Incidents *incidents, const Signs *signs)
         return incidents->now + 1;
 
     Stretch stretch = signs_from(signs, held.met);
+    if (!stretch.confirmed && end_of_grace(incidents, signs) > incidents->now)
+        return end_of_grace(incidents, signs);
     track->resume = held.met + 1;
     if (signs->kind == INCIDENT_DISPUTE &&
         dispute_has_suspect(incidents, signs->subject, stretch.rival, held.met))
@@ -286,9 +302,9 @@ static Epoch review(Incidents *incidents, uint32_t subject)
 
 void incidents_advance(Incidents *incidents, Epoch now)
 {
+    incidents->now = now;
     if (now < incidents->deadline)
         return;
-    incidents->now = now;
     incidents->deadline = EPOCH_NEVER;
     for (uint32_t subject = 0; subject < incidents->fleet->subject_count; subject++) {
         if (incidents->due[subject] <= now)
@@ -308,6 +324,8 @@ void incidents_change(Incidents *incidents, const Change *change)
     incidents->deadline = incidents->due[change->subject] = EPOCH_DAWN;
     if (change->was.state == change->is.state && change->was.reason == change->is.reason)
         return;
+    if (change->is.state == STATE_UNREACHABLE || change->is.state == STATE_UNKNOWN)
+        incidents->cases[change->subject].noticed = incidents->now;
     for (uint32_t i = 0; i < dependent_count(incidents, change->subject); i++)
         incidents->due[dependent(incidents, change->subject, i)] = EPOCH_DAWN;
 }
@@ -344,6 +362,7 @@ Incidents *incidents_new(const Fleet *fleet, int64_t next_id, const IncidentHook
         .fleet = fleet,
         .hooks = *hooks,
         .next_id = next_id,
+        .lost_epochs = timing_of(fleet).lost_ms / fleet->epoch_ms + 1,
         .timelines = memory_new(fleet->subject_count, sizeof(Timeline)),
         .cases = memory_new(fleet->subject_count, sizeof(Case)),
         .due = memory_new(fleet->subject_count, sizeof(Epoch)),

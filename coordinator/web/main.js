@@ -60,11 +60,15 @@ function chooseRange(status) {
   control("range").value = ranges.find((range) => Number(range) >= 200 * status.epoch_ms) || ranges[ranges.length - 1];
 }
 
+/** A reload of the fleet file counts as a new start. @param {Status} status @returns {Promise<Layout>} */
+async function layoutFor(status) {
+  return known && known.status.started_ms === status.started_ms ? known.layout : get("layout");
+}
+
 async function refresh() {
   /** @type {Status} */
   const status = await get("status");
-  /** @type {Layout} A reload of the fleet file counts as a new start. */
-  const layout = known && known.status.started_ms === status.started_ms ? known.layout : await get("layout");
+  const layout = await layoutFor(status);
   if (!known) chooseRange(status);
   known = { status, layout };
   offer("monitor", layout.monitors.map((monitor) => monitor.name));

@@ -16,7 +16,6 @@ page_files = files(
 # From Debian's libjs-dygraphs. The copyright file is its notice, which the page links to.
 dygraphs_files = files(
   '/usr/share/javascript/dygraphs/dygraph.min.js',
-  '/usr/share/javascript/dygraphs/dygraph.min.css',
   '/usr/share/doc/libjs-dygraphs/copyright',
 )
 

@@ -36,7 +36,8 @@ function positions(members, aspect) {
   const placed = members.map(() => [0, 0]);
   all.forEach((island, number) => island.forEach((member, rank) => {
     const [x, y] = seat(rank, island.length);
-    placed[member] = [2.8 * (number % columns) + x, y - 2.8 * Math.floor(number / columns)];
+    const row = Math.floor(number / columns), inRow = Math.min(columns, all.length - row * columns);
+    placed[member] = [3.2 * ((number % columns) - inRow / 2) + x, y - 2.6 * row];
   }));
   return placed;
 }

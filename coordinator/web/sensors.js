@@ -24,7 +24,8 @@ function showCounts(entries) {
   fill("counts", ["agrees", ...MOST_URGENT_FIRST.slice(0, -1)].map((state) => {
     const found = entries.filter((entry) => plainState(entry.state) === state);
     const attributes = { class: found.length ? "dot" : "dot none", "data-state": state, "aria-pressed": String(view.state === state) };
-    return element("button", attributes, `${found.length.toLocaleString()} ${found.length ? found[0].state : state}`);
+    return element("button", attributes, `${found.length ? found[0].state : state} `,
+      element("strong", {}, found.length.toLocaleString()));
   }));
 }
 
@@ -53,7 +54,8 @@ function paintStrips() {
     pen.clearRect(0, 0, CELLS, 1);
     for (const run of (view.strips[String(canvas.dataset.subject)] || "").matchAll(/([a-z])\1*|([A-Z])\2*/g)) {
       pen.fillStyle = colors[stateOfLetter(run[0])];
-      pen.globalAlpha = run[1] ? 0.55 : 1;
+      // Agreement is the background against which the rest must stand out.
+      pen.globalAlpha = (run[1] ? 0.55 : 1) * (stateOfLetter(run[0]) === "agrees" ? 0.6 : 1);
       pen.fillRect(Number(run.index), 0, run[0].length, 1);
     }
   }

@@ -19,8 +19,8 @@ function bytesText(bytes) {
 /** @param {number} sent @param {number} everything */
 function savingText(sent, everything) {
   if (!everything) return "No node has reported yet.";
-  if (sent < everything) return `${Math.floor(100 * (1 - sent / everything))}% fewer bytes than sending all readings to all neighbors.`;
-  return "Nothing is saved so far: starting up costs the most.";
+  if (sent < everything) return `${Math.floor(100 * (1 - sent / everything))}% saved, against all readings to all neighbors.`;
+  return "Nothing is saved so far.";
 }
 
 /** @param {Status} status @param {number[][]} series */

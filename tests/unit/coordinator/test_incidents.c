@@ -207,6 +207,26 @@ START_TEST(a_node_is_one_incident)
     bench_end(&bench);
 }
 
+START_TEST(backdated_silence_is_held_from_when_it_is_noticed)
+{
+    Bench bench;
+    bench_start(&bench, room_of_four());
+    expect(&bench, 11, "");
+    tell(&bench, 0, 1, "u");
+    expect(&bench, 15, "");
+    expect(&bench, 16, "unreachable a 1.. ongoing; ");
+    bench_end(&bench);
+}
+
+START_TEST(a_node_that_starts_late_was_not_missed)
+{
+    Bench bench;
+    bench_start(&bench, room_of_four());
+    tell(&bench, 0, 0, "UUUUUUUUa");
+    expect(&bench, 30, "");
+    bench_end(&bench);
+}
+
 START_TEST(the_sentence_shows_the_numbers)
 {
     Fleet *fleet = room_of("a: {}, b: {}, c: {}, d: {}, e: {}", "1m", "");
@@ -260,8 +280,8 @@ START_TEST(running_and_replaying_agree)
         timeline_start(&whole[subject], START, &(Verdict){0});
         for (Epoch epoch = 0; epoch < SPAN; epoch++) {
             bool same = epoch > 0 && random_chance(&random, 0.85);
-            letters[subject][epoch] =
-                *(same ? &letters[subject][epoch - 1] : &"AAADDDJISSUCZ"[random_below(&random, 13)]);
+            uint32_t drawn = epoch > 0 ? random_below(&random, 13) : 0;
+            letters[subject][epoch] = *(same ? &letters[subject][epoch - 1] : &"AAADDDJISSUCZ"[drawn]);
             Verdict verdict = verdict_of(letters[subject][epoch]);
             timeline_set(&whole[subject], START + epoch, EPOCH_NEVER, &verdict);
         }
@@ -300,6 +320,8 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_lone_neighbor_that_others_back_is_enough);
     tcase_add_test(tests, panels_at_night_wake_nobody);
     tcase_add_test(tests, a_node_is_one_incident);
+    tcase_add_test(tests, backdated_silence_is_held_from_when_it_is_noticed);
+    tcase_add_test(tests, a_node_that_starts_late_was_not_missed);
     tcase_add_test(tests, the_sentence_shows_the_numbers);
     tcase_add_test(tests, an_incident_from_the_future_holds_up_nothing);
     tcase_add_loop_test(tests, running_and_replaying_agree, 0, 100);
