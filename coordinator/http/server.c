@@ -29,7 +29,7 @@ struct HttpServer {
     int open_handles;
     struct MHD_Daemon *daemon;
     bool on_loopback;
-bool has_new_room; /* a full server listens again only in its next run */
+    bool has_new_room; /* a full server listens again only in its next run */
     Tokens tokens;
     HttpHandler handler;
     void *context;
@@ -213,7 +213,8 @@ static void serve(uv_timer_t *timer)
 {
     HttpServer *server = timer->data;
     server->has_new_room = false;
-MHD_run(server->daemon); int64_t now_ms = (int64_t)uv_now(timer->loop), due_ms = server->has_new_room ? now_ms : TIME_NEVER;
+    MHD_run(server->daemon);
+    int64_t now_ms = (int64_t)uv_now(timer->loop), due_ms = server->has_new_room ? now_ms : TIME_NEVER;
     for (Visitor *visitor = server->visitors; visitor < server->visitors + MAX_CONNECTIONS; visitor++) {
         if (visitor->deadline_ms != 0 && visitor->deadline_ms <= now_ms)
             cut_off(visitor);

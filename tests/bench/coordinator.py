@@ -18,6 +18,7 @@ from harness_fleet import Settings, loopback, write  # noqa: E402
 from harness_operator import fetch, stored  # noqa: E402
 
 DAY_MS = 86_400_000
+BURST = "tests/unit/coordinator/coordinator_burst"
 
 
 def fleet_of(nodes: int, sensors_each: int) -> Settings:
@@ -39,14 +40,20 @@ def burst(cluster: Cluster, nodes: int) -> None:
     write(cluster, fleet_of(nodes, 2))
     coordinator = cluster.coordinator()
     coordinator.wait_event("started")
-    done = subprocess.run([BUILD / "tests/bench/coordinator_burst", cluster.fleet], stdout=subprocess.PIPE, check=True)
-    result, memory = json.loads(done.stdout), resident_kib(coordinator.pid)
+    crowd = cluster.spawn("nodes", [BUILD / BURST, cluster.fleet])
+    wait_for(lambda: crowd.text() or not crowd.running(), "the nodes to join", timeout=150)
+    before_ms = processor_ms(coordinator)
+    if crowd.wait(150) != 0:
+        sys.exit(crowd.text())
+    result, memory = crowd.events()[0], resident_kib(coordinator.pid)
+    used_ms = processor_ms(coordinator) - before_ms
     coordinator.kill()
     (kept,), = stored(cluster, "SELECT count(DISTINCT sensor) FROM verdicts WHERE state = 'disagrees'")
     if (result["acknowledged"], kept) != (nodes, 2 * nodes):
         sys.exit(f"{result['acknowledged']} of {nodes} nodes had a receipt, and {kept} verdicts were stored")
     print(f"{nodes} nodes report within {result['sent_ms']} ms: all stored and acknowledged after "
-          f"{result['stored_ms']} ms; coordinator {memory / 1024:.0f} MiB")
+          f"{result['stored_ms']} ms; the coordinator took {used_ms:.0f} ms of processor time "
+          f"and {memory / 1024:.0f} MiB")
 
 
 def add_a_year(path: Path) -> None:
@@ -109,7 +116,7 @@ def year(cluster: Cluster, sensors: int) -> None:
 
 
 def main() -> None:
-    subprocess.run(["ninja", "-C", BUILD, "tests/bench/coordinator_burst"], stdout=subprocess.DEVNULL, check=True)
+    subprocess.run(["ninja", "-C", BUILD, BURST], stdout=subprocess.DEVNULL, check=True)
     for measure, size in (burst, 1000), (burst, 10000), (year, 100), (year, 1000), (year, 10000):
         with tempfile.TemporaryDirectory() as folder:
             cluster = Cluster(Path(folder))

@@ -69,6 +69,8 @@ static void plan_parting(Crowd *crowd, int64_t now_ms)
 {
     crowd->parting = now_ms / crowd->fleet->epoch_ms + 2;
     crowd->acknowledged = 0;
+puts("joined");
+fflush(stdout);
     crowd->first_sent_ms = TIME_NEVER;
     for (uint32_t i = 0; i < crowd->fleet->node_count; i++)
         crowd->members[i].reported = crowd->members[i].acknowledged = false;
@@ -128,7 +130,9 @@ int main(int argc, char **argv)
     uv_timer_init(uv_default_loop(), &timer);
     uv_timer_start(&timer, on_tick, 0, 10);
     uv_run(uv_default_loop(), UV_RUN_DEFAULT);
-    printf("{\"acknowledged\": %u, \"sent_ms\": %d, \"stored_ms\": %d}\n", crowd.parting == EPOCH_NEVER ? 0 : crowd.acknowledged,
-           (int)(crowd.last_sent_ms - crowd.first_sent_ms), (int)(crowd.last_receipt_ms - crowd.first_sent_ms));
+    printf("{\"acknowledged\": %u, \"sent_ms\": %d, \"stored_ms\": %d}\n",
+           crowd.parting == EPOCH_NEVER ? 0 : crowd.acknowledged,
+           (int)(crowd.last_sent_ms - crowd.first_sent_ms),
+           (int)(crowd.last_receipt_ms - crowd.first_sent_ms));
     return 0;
 }
