@@ -23,9 +23,12 @@ static Epoch heartbeat_epoch(const Engine *engine, const Peer *peer)
 {
     if (!peer->owes_vouch || peer->wants_vouch || !peer_reachable(peer))
         return EPOCH_NEVER;
+    Epoch due = peer->vouch_heard + engine->timing->heartbeat_epochs;
     /* In the group its heartbeats come unasked, and its turn may be after ours. */
-    return earlier(peer->vouch_heard, peer_in_group(peer) ? peer->heard : EPOCH_NEVER) +
-           engine->timing->heartbeat_epochs + peer_in_group(peer);
+    if (peer_in_group(peer))
+        return earlier(due, peer->heard + engine->timing->heartbeat_epochs) + 1;
+    /* One end goes first: two requests that cross would each be answered. */
+    return due + (engine->endpoint->party > peer->session->party);
 }
 
 Epoch request_plan_heartbeat(const Engine *engine, Peer *peer)
