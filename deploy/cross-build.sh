@@ -7,17 +7,18 @@ sysroot=$build/sysroot
 cd "$(dirname "$0")/.."
 
 deploy/install-packages.sh build cross
-if [[ ! -d $sysroot ]]; then
+# The copy of the list marks a sysroot that is complete and up to date.
+if ! cmp -s deploy/packages/build.txt "$sysroot/build.txt"; then
     mkdir -p "$build"
-    rm -rf "$sysroot.partial"
+    rm -rf "$sysroot"
     mmdebstrap --quiet --variant extract --architectures arm64 \
-        --include "$(grep -- '-dev$' deploy/packages/build.txt | paste -sd,)" bookworm "$sysroot.partial"
+        --include "$(grep -- '-dev$' deploy/packages/build.txt | paste -sd,)" bookworm "$sysroot"
     # An absolute link would lead out of the sysroot.
-    find "$sysroot.partial" -lname '/*' -printf '%l\0%p\0' |
+    find "$sysroot" -lname '/*' -printf '%l\0%p\0' |
         while read -rd '' target && read -rd '' link; do
-            ln -sfnr "$sysroot.partial$target" "$link"
+            ln -sfnr "$sysroot$target" "$link"
         done
-    mv "$sysroot.partial" "$sysroot"
+    cp deploy/packages/build.txt "$sysroot"
 fi
 
 cat >"$build/aarch64.ini" <<INI
