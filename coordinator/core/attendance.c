@@ -47,7 +47,7 @@ static void ask_for_heartbeat(Coordinator *coordinator, int64_t now_ms, Author *
     receipt.overdue = true;
     Session configured = *author->session;
     configured.origin.size = 0;
-    if (author->reach == REACH_GOOD)
+    if (author->session->mutual)
         endpoint_send(&coordinator->endpoint, &configured, MESSAGE_RECEIPT, TRAFFIC_HEARTBEAT, &receipt.base);
     else
         endpoint_greet(&coordinator->endpoint, author->session, now_ms);
@@ -58,6 +58,9 @@ static void ask_for_heartbeat(Coordinator *coordinator, int64_t now_ms, Author *
 static int64_t asking_time(const Coordinator *coordinator, const Author *author)
 {
     const Timing *timing = &coordinator->endpoint.timing;
+    /* It may be sending heartbeats to our earlier boot, and expects no receipt that would tell it. */
+    if (author->reach == REACH_SILENT && !author->session->mutual)
+        return author->asked_ms + timing->overdue_ms;
     if (author->reach != REACH_GOOD && author->reach != REACH_AWAITED)
         return TIME_NEVER;
     return later(later(author->heard_ms, coordinator->started_ms) + timing->overdue_ms,

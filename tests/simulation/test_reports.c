@@ -154,8 +154,24 @@ START_TEST(a_cut_link_accuses_nobody_when_nobody_listened)
 }
 END_TEST
 
+START_TEST(a_restart_behind_a_cut_is_noticed_without_receipts)
+{
+    Trial *trial = plain_trial(0, 4, &minutes, &(Faults){0});
+    trial_run_to(trial, 40);
+    trial->cut[TRIAL_PARTIES - 1][0] = true;
+    restart_coordinator(trial);
+    trial_run_to(trial, 70);
+    ck_assert_int_eq(state_now(trial, 0), STATE_UNREACHABLE);
+    trial->cut[TRIAL_PARTIES - 1][0] = false;
+    trial_run_to(trial, 81);
+    ck_assert_int_eq(state_now(trial, 0), STATE_AGREES);
+    conclude(trial);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
+    tcase_add_test(tests, a_restart_behind_a_cut_is_noticed_without_receipts);
     tcase_add_loop_test(tests, a_wrong_clock_is_named_and_has_no_vote, 0, 2);
     tcase_add_test(tests, reports_get_through_when_receipts_do_not);
     tcase_add_loop_test(tests, a_requested_confirmation_comes_within_the_epoch, 0, 2);
