@@ -69,8 +69,8 @@ static void plan_parting(Crowd *crowd, int64_t now_ms)
 {
     crowd->parting = now_ms / crowd->fleet->epoch_ms + 2;
     crowd->acknowledged = 0;
-puts("joined");
-fflush(stdout);
+    puts("joined");
+    fflush(stdout);
     crowd->first_sent_ms = TIME_NEVER;
     for (uint32_t i = 0; i < crowd->fleet->node_count; i++)
         crowd->members[i].reported = crowd->members[i].acknowledged = false;
