@@ -1,7 +1,6 @@
 #include "cli/operate/call.h"
 
 #include <errno.h>
-#include <getopt.h>
 #include <inttypes.h>
 #include <string.h>
 
@@ -12,40 +11,6 @@
 #include "common/io/clock.h"
 #include "common/io/printable.h"
 #include "coordinator/desk/forms.h"
-
-static const char common_usage[] =
-    "  --http HOST:PORT  Where the coordinator is, if not where the fleet file says\n"
-    "  --help\n";
-
-typedef struct {
-    const char *fleet_path, *http, *help;
-} CommonFlags;
-
-static bool parse(int argc, char **argv, const CallSyntax *syntax, CommonFlags *common, Error *error)
-{
-    CallFlag flags[MAX_CALL_FLAGS + 2] = {{"help", false, &common->help}, {"http", true, &common->http}};
-    memcpy(flags + 2, syntax->flags, sizeof syntax->flags);
-    struct option options[COUNT_OF(flags) + 1] = {0};
-    for (size_t i = 0; i < COUNT_OF(flags); i++)
-        options[i] = (struct option){flags[i].name, flags[i].has_value ? required_argument : no_argument};
-
-    opterr = 0;
-    for (int found, position = 0; (found = getopt_long(argc, argv, ":h", options, &position)) != -1;) {
-        if (found == ':' || found == '?')
-            return error_set(error, ERROR_INPUT, "oddout %s: %s '%s'; see 'oddout %s --help'", argv[0],
-                             found == ':' ? "a value must follow" : "there is no flag", argv[optind - 1],
-                             argv[0]);
-        *flags[found == 'h' ? 0 : position].value = optarg ? optarg : "";
-    }
-    if (common->help)
-        return true;
-    if (argc - optind != (syntax->operand ? 2 : 1))
-        return error_set(error, ERROR_INPUT, "%.*s", (int)strcspn(syntax->usage, "\n"), syntax->usage);
-    common->fleet_path = argv[optind];
-    if (syntax->operand)
-        *syntax->operand = argv[optind + 1];
-    return true;
-}
 
 static bool choose_address(Call *call, const char *flag, Error *error)
 {
@@ -62,30 +27,38 @@ static bool choose_address(Call *call, const char *flag, Error *error)
     return true;
 }
 
-static bool open_call(Call *call, const CommonFlags *common, Error *error)
+static bool open_call(Call *call, const char *fleet_path, const char *http, Error *error)
 {
-    call->fleet = config_load(common->fleet_path, (ConfigOptions){.sources_of = ""}, &call->without_token);
+    call->fleet = config_load(fleet_path, (ConfigOptions){.sources_of = ""}, &call->without_token);
     if (!call->fleet)
-        call->fleet =
-            config_load(common->fleet_path, (ConfigOptions){.sources_of = "", .without_keys = true}, error);
+        call->fleet = config_load(fleet_path, (ConfigOptions){.sources_of = "", .without_keys = true}, error);
     if (!call->fleet)
         return false;
     tokens_load(&call->tokens, call->fleet, &call->without_token);
-    return choose_address(call, common->http, error);
+    return choose_address(call, http, error);
 }
 
 int call_main(int argc, char **argv, const CallSyntax *syntax, CallBody body, void *context)
 {
     Error error;
-    CommonFlags common = {0};
-    if (!parse(argc, argv, syntax, &common, &error))
-        return error_report(&error);
-    if (common.help) {
-        printf("%s%s", syntax->usage, common_usage);
-        return 0;
-    }
+    const char *http = NULL;
+    const ProgramFlag common[] = {
+        {"http", "HOST:PORT", "Where the coordinator is, if not where the fleet file says", &http},
+        {NULL},
+    };
+    Usage usage = {syntax->program,
+                   syntax->name ? "FLEET.yaml NAME" : "FLEET.yaml",
+                   syntax->summary,
+                   syntax->name ? 2 : 1,
+                   {syntax->flags, common}};
+    int status;
+    char **operands = flags_read(&usage, argc, argv, &status);
+    if (!operands)
+        return status;
+    if (syntax->name)
+        *syntax->name = operands[1];
     Call call = {0};
-    bool done = open_call(&call, &common, &error) && body(&call, context, &error) &&
+    bool done = open_call(&call, operands[0], http, &error) && body(&call, context, &error) &&
                 (fflush(stdout) == 0 ||
                  error_set(&error, ERROR_SYSTEM, "cannot write the output: %s", strerror(errno)));
     tokens_free(&call.tokens);

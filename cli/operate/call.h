@@ -4,22 +4,13 @@
 #include <jansson.h>
 
 #include "common/fleet/fleet.h"
+#include "common/io/flags.h"
 #include "coordinator/http/token.h"
 
-enum {
-    MAX_CALL_FLAGS = 8,
-};
-
 typedef struct {
-    const char *name;
-    bool has_value;
-    const char **value; /* a flag without a value becomes "" */
-} CallFlag;
-
-typedef struct {
-    const char *usage;
-    CallFlag flags[MAX_CALL_FLAGS]; /* besides --help and --http */
-    const char **operand;           /* the one after the fleet file, if the command has one */
+    const char *program, *summary;
+    const ProgramFlag *flags; /* besides --http; may be NULL */
+    const char **name;        /* receives the operand after the fleet file, if the command has one */
 } CallSyntax;
 
 typedef struct {

@@ -10,16 +10,9 @@
 #include "coordinator/desk/forms.h"
 #include "coordinator/store/history.h"
 
-static const char usage[] =
-    "usage: oddout history FLEET.yaml [--sensor NAME] [--since TIME] [--until TIME] [--json | --csv]\n\n"
-    "Lists incidents, oldest first. While the coordinator is down, it reads the store itself.\n\n"
-    "  --sensor NAME     Only those of this sensor or node\n"
-    "  --since TIME      Only those still going on at this time or later: 2027-03-01T03:00, or 2d for 2 days "
-    "ago\n"
-    "  --until TIME      Only those that had begun by this time\n"
-    "  --limit N         Only the latest N\n"
-    "  --json, --csv     For programs and spreadsheets\n"
-    "  --store PATH      Read this store, and do not ask the coordinator\n";
+static const char summary[] =
+    "Lists incidents, oldest first. While the coordinator is down, it reads the store itself.\n"
+    "A TIME is like 2027-03-01T03:00, or 2d for two days ago.";
 
 typedef struct {
     const char *sensor, *since, *until, *limit, *json, *csv, *store;
@@ -197,13 +190,15 @@ static bool run(Call *call, void *context, Error *error)
 int command_history(int argc, char **argv)
 {
     Flags flags = {0};
-    CallSyntax syntax = {usage,
-                         {{"sensor", true, &flags.sensor},
-                          {"since", true, &flags.since},
-                          {"until", true, &flags.until},
-                          {"limit", true, &flags.limit},
-                          {"json", false, &flags.json},
-                          {"csv", false, &flags.csv},
-                          {"store", true, &flags.store}}};
-    return call_main(argc, argv, &syntax, run, &flags);
+    const ProgramFlag known[] = {
+        {"sensor", "NAME", "Only those of this sensor or node", &flags.sensor},
+        {"since", "TIME", "Only those still going on then, or later", &flags.since},
+        {"until", "TIME", "Only those that had begun by then", &flags.until},
+        {"limit", "N", "Only the latest N", &flags.limit},
+        {"json", NULL, "One JSON object", &flags.json},
+        {"csv", NULL, "For a spreadsheet", &flags.csv},
+        {"store", "PATH", "Read this store, and do not ask the coordinator", &flags.store},
+        {NULL},
+    };
+    return call_main(argc, argv, &(CallSyntax){"oddout history", summary, known}, run, &flags);
 }

@@ -5,13 +5,9 @@
 #include "common/io/clock.h"
 #include "coordinator/desk/forms.h"
 
-static const char usage[] =
-    "usage: oddout mute FLEET.yaml NAME [--for DURATION | --until TIME | --off]\n\n"
-    "Holds back the alerts of a sensor, or of a node and all its sensors. Incidents are still recorded, and\n"
-    "one that is open when the mute ends is alerted then.\n\n"
-    "  --for DURATION    Such as 30m or 2d; 1h by default\n"
-    "  --until TIME      Such as 2027-03-01T08:00\n"
-    "  --off             End the mute now\n";
+static const char summary[] =
+    "Holds back the alerts of a sensor, or of a node and all its sensors. Incidents are\n"
+    "still recorded, and one that is open when the mute ends is alerted then.";
 
 typedef struct {
     const char *name, *duration, *until, *off;
@@ -55,9 +51,11 @@ static bool run(Call *call, void *context, Error *error)
 int command_mute(int argc, char **argv)
 {
     Flags flags = {0};
-    CallSyntax syntax = {
-        usage,
-        {{"for", true, &flags.duration}, {"until", true, &flags.until}, {"off", false, &flags.off}},
-        &flags.name};
-    return call_main(argc, argv, &syntax, run, &flags);
+    const ProgramFlag known[] = {
+        {"for", "DURATION", "Such as 30m or 2d; 1h by default", &flags.duration},
+        {"until", "TIME", "Such as 2027-03-01T08:00", &flags.until},
+        {"off", NULL, "End the mute now", &flags.off},
+        {NULL},
+    };
+    return call_main(argc, argv, &(CallSyntax){"oddout mute", summary, known, &flags.name}, run, &flags);
 }

@@ -18,14 +18,7 @@ enum {
     SURVEY_PATIENCE_MS = 2 * MINUTE_MS,
 };
 
-static const char usage[] =
-    "usage: oddout status FLEET.yaml [--json] [--watch] [--node NAME]\n\n"
-    "Shows the open incidents, every sensor and node, and the traffic.\n\n"
-    "  --json            One JSON object\n"
-    "  --watch           Again every second, until interrupted\n"
-    "  --node NAME       Ask this node itself; works while the coordinator is down\n"
-    "  --survey          First have the fleet gossip over fresh readings, and wait for that picture\n"
-    "  --token           Print the token for the dashboard and the API, and nothing else\n";
+static const char summary[] = "Shows the open incidents, every sensor and node, and the traffic.";
 
 typedef struct {
     const char *json, *watch, *node, *survey, *token;
@@ -149,11 +142,13 @@ static bool run(Call *call, void *context, Error *error)
 int command_status(int argc, char **argv)
 {
     Flags flags = {0};
-    CallSyntax syntax = {usage,
-                         {{"json", false, &flags.json},
-                          {"watch", false, &flags.watch},
-                          {"node", true, &flags.node},
-                          {"survey", false, &flags.survey},
-                          {"token", false, &flags.token}}};
-    return call_main(argc, argv, &syntax, run, &flags);
+    const ProgramFlag known[] = {
+        {"json", NULL, "One JSON object", &flags.json},
+        {"watch", NULL, "Again every second, until interrupted", &flags.watch},
+        {"node", "NAME", "Ask this node itself; works while the coordinator is down", &flags.node},
+        {"survey", NULL, "First have the fleet gossip over fresh readings", &flags.survey},
+        {"token", NULL, "Print only the token for the dashboard and the API", &flags.token},
+        {NULL},
+    };
+    return call_main(argc, argv, &(CallSyntax){"oddout status", summary, known}, run, &flags);
 }

@@ -12,9 +12,8 @@ enum {
     SPARE_MS = 5000,
 };
 
-static const char usage[] =
-    "usage: oddout test-alert FLEET.yaml\n\n"
-    "Has the running coordinator give a test alert to its alert command, and says how that went.\n\n";
+static const char summary[] =
+    "Has the running coordinator give a test alert to its command, and says how that went.";
 
 static bool await_outcome(Call *call, const char *id, Error *error)
 {
@@ -49,5 +48,5 @@ static bool run(Call *call, void *context, Error *error)
 
 int command_test_alert(int argc, char **argv)
 {
-    return call_main(argc, argv, &(CallSyntax){usage}, run, NULL);
+    return call_main(argc, argv, &(CallSyntax){"oddout test-alert", summary}, run, NULL);
 }

@@ -8,6 +8,7 @@
 typedef struct {
     Epoch through;     /* news about this epoch or an earlier one is a revision */
     Epoch provisional; /* the start of the last verdict that was logged as provisional, or 0 */
+    bool judged;       /* it has agreed or disagreed at some time */
 } Told;
 
 struct VerdictLog {
@@ -87,11 +88,26 @@ static void write_line(const VerdictLog *lines, const Change *change, const char
     free(grounds);
 }
 
+static bool is_judged(const Verdict *verdict)
+{
+    return verdict->state == STATE_AGREES || verdict->state == STATE_DISAGREES;
+}
+
+/* Nodes never start at quite the same moment. What passes meanwhile would only alarm a newcomer. */
+static bool is_part_of_starting(const Change *change)
+{
+    if (change->is.state == STATE_UNKNOWN)
+        return change->is.reason != REASON_WARMING_UP && change->is.reason != REASON_SETTINGS_DIFFER;
+    return change->last != EPOCH_NEVER &&
+           (change->is.state == STATE_UNREACHABLE || change->is.state == STATE_UNJUDGED);
+}
+
 static void write_news(const VerdictLog *lines, const Change *change, Told *told)
 {
     State state = change->is.state;
-    if (state == STATE_UNREACHABLE && change->was.reason == REASON_NO_RECORD && change->last != EPOCH_NEVER)
-        return; /* the moment before a node's first start */
+    told->judged |= is_judged(&change->is) || is_judged(&change->was);
+    if (!told->judged && is_part_of_starting(change))
+        return;
     bool pair = lines->fleet->subjects[change->subject].peer != FLEET_NONE;
     bool is_urgent =
         state == STATE_DISAGREES || (pair && state == STATE_AGREES && change->was.state == STATE_DISAGREES);

@@ -80,10 +80,36 @@ static bool dispute_has_suspect(const Incidents *incidents, uint32_t subject, ui
     return ours->open || theirs->open || later(ours->closed, theirs->closed) >= epoch;
 }
 
+static int64_t longest_age_ms(const Incidents *incidents, uint32_t subject)
+{
+    const FleetMonitor *monitor = monitor_of(incidents, subject);
+    const FleetMember *member = &monitor->members[incidents->fleet->subjects[subject].member];
+    int64_t age_ms = 0;
+    for (uint32_t i = 0; i < monitor->quantity_count; i++)
+        age_ms = later(age_ms, incidents->fleet->inputs[member->inputs[i]].settings.max_age_ms);
+    return age_ms;
+}
+
+static Held find_bad(const Signs *signs, Epoch first, int64_t hold_ms)
+{
+    return signs_hold(signs, first, (Hold){.sign = SIGN_BAD, .epochs = hold_epochs(signs->fleet, hold_ms)});
+}
+
+/* After its node starts, a sensor that seldom reports has its whole maximum age for the first reading. */
 static Held find_raise(const Incidents *incidents, const Signs *signs, Epoch first)
 {
-    int64_t epochs = hold_epochs(incidents->fleet, monitor_of(incidents, signs->subject)->raise_after_ms);
-    return signs_hold(signs, first, (Hold){.sign = SIGN_BAD, .epochs = epochs});
+    int64_t hold_ms = monitor_of(incidents, signs->subject)->raise_after_ms;
+    Held held = find_bad(signs, first, hold_ms);
+    if (held.met == EPOCH_NEVER || signs_from(signs, held.met).reason != REASON_NEVER_READ)
+        return held;
+    Held patient = find_bad(signs, first, later(hold_ms, longest_age_ms(incidents, signs->subject)));
+    while (held.met < patient.met && signs_from(signs, held.met).reason == REASON_NEVER_READ) {
+        Epoch last = signs_from(signs, held.met).last;
+        held = last == EPOCH_NEVER ? patient : find_bad(signs, last + 1, hold_ms);
+    }
+    Epoch resume = earlier(held.resume, patient.resume);
+    held = held.met < patient.met ? held : patient;
+    return (Held){held.first, held.met, resume};
 }
 
 /* Silence is backdated to the last vouch, so a short outage looks like a long one at first: its hold time

@@ -11,8 +11,9 @@ typedef struct {
     Service *service;
     Desk desk;
     Outbox *outbox;
-    Publisher *publisher; /* or NULL */
-    HttpServer *http;     /* or NULL */
+    Publisher *publisher;        /* or NULL */
+    HttpServer *http;            /* or NULL */
+    int64_t next_store_alert_ms; /* in elapsed time: a disk that is nearly full fails and recovers often */
 } Office;
 
 static const char *store_flag, *http_flag;
@@ -40,6 +41,9 @@ static void on_committed(void *context, const json_t *alerts, bool stored)
 static void on_store_failed(void *context, const Error *error)
 {
     Office *office = context;
+    if (clock_elapsed_ms() < office->next_store_alert_ms)
+        return;
+    office->next_store_alert_ms = clock_elapsed_ms() + HOUR_MS;
     json_t *alert = json_pack(
         "{ss so so?}", "event", "store_failed", "id",
         json_sprintf("%s-store-%" PRId64, store_identity(office->desk.store), office->desk.now_ms), "text",

@@ -11,7 +11,7 @@ enum {
 typedef struct {
     int64_t row;
     Timeline patch; /* without runs while nothing waits */
-    json_t *evidence;
+    char *evidence; /* as text, which takes a tenth of the room; or NULL */
 } StoredSubject;
 
 typedef struct {
@@ -77,7 +77,7 @@ void store_discard(Store *store)
     for (uint32_t i = 0; i < store->touched_count; i++) {
         StoredSubject *subject = &store->subjects[store->touched[i]];
         timeline_free(&subject->patch);
-        json_decref(subject->evidence);
+        free(subject->evidence);
         subject->evidence = NULL;
     }
     for (size_t i = 0; i < store->write_count; i++)
@@ -173,8 +173,9 @@ void store_change(Store *store, const Change *change)
 void store_set_evidence(Store *store, uint32_t subject, json_t *evidence)
 {
     StoredSubject *stored = touch(store, subject);
-    json_decref(stored->evidence);
-    stored->evidence = evidence;
+    free(stored->evidence);
+    stored->evidence = json_dumps(evidence, JSON_COMPACT | JSON_REAL_PRECISION(15));
+    json_decref(evidence);
 }
 
 void store_stage(Store *store, const char *sql, json_t *values)
@@ -198,7 +199,7 @@ bool store_commit(Store *store, int64_t now_ms, Error *error)
             runs_patch(database, subject->row, &subject->patch, horizon_ms);
         if (subject->evidence)
             database_run(database, "UPDATE subjects SET evidence = ? WHERE id = ?",
-                         json_pack("[OI]", subject->evidence, subject->row));
+                         json_pack("[sI]", subject->evidence, subject->row));
     }
     for (size_t i = 0; i < store->write_count; i++)
         database_run(database, store->writes[i].sql, json_incref(store->writes[i].values));

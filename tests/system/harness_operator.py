@@ -20,7 +20,7 @@ class Site:
     def __init__(self, cluster: Cluster, names: Sequence[str] = "abcd", gossip: object = "off",
                  **coordinator: object) -> None:
         self.cluster, self.names = cluster, list(names)
-        sensors = {name: {"file": f"reading{number}", "error_codes": [-127]}
+        sensors = {name: {"file": f"reading{number}", "error_codes": [-127], "max_age": "36500d"}
                    for number, name in enumerate(names)}
         self.fleet: Settings = small_fleet(nodes={"gw": {"address": loopback(), "sensors": sensors}},
                                            gossip=gossip)

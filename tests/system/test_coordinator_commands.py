@@ -1,16 +1,19 @@
 """The log, alerts, MQTT, and the commands status, history, mute and test-alert."""
 import csv
 import fcntl
+import http.server
 import io
 import json
 import os
 import re
 import select
+import threading
 from pathlib import Path
 
 import pytest
+import yaml
 
-from harness import BUILD, oddout, wait_for
+from harness import BUILD, ROOT, oddout, wait_for
 from harness_feeds import Broker
 from harness_fleet import TracedFleet, small_fleet, start, wait_states, write
 from harness_operator import AWKWARD_NAMES, RECORD_ALERTS, Site, alerts, history, stored
@@ -148,6 +151,26 @@ def test_a_test_alert_shows_why_the_command_failed(cluster, command, cause):
     assert cause in oddout("test-alert", cluster.fleet, status=1).stderr
 
 
+def test_the_manuals_webhook_delivers(cluster):
+    received = []
+
+    class Hook(http.server.BaseHTTPRequestHandler):
+        def do_POST(self):
+            received.append(json.loads(self.rfile.read(int(self.headers["Content-Length"]))))
+            self.send_response(200 if len(received) > 1 else 500)
+            self.end_headers()
+
+    example = yaml.safe_load(re.search("```yaml\n(.*?)```", (ROOT / "docs/alerts.md").read_text(), re.S)[1])
+    with http.server.HTTPServer(("127.0.0.1", 0), Hook) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        *command, _ = example["coordinator"]["alert"]["command"]
+        site = Site(cluster, alert={"command": [*command, "--noproxy", "*", f"http://127.0.0.1:{server.server_port}/"]})
+        site.set("b", 30)
+        site.coordinator.wait_event("alerted")
+        server.shutdown()
+    assert received[0] == received[1] and received[0]["sensor"] == "b"
+
+
 def test_names_stay_text(cluster):
     site = Site(cluster, ["p", "q", *AWKWARD_NAMES],
                 alert={"command": f'{RECORD_ALERTS}; printf "%s\\n" "$ODDOUT_TEXT" >> texts'})
@@ -199,16 +222,16 @@ def test_a_survey_is_asked_for_shown_and_stored(cluster):
 
 
 @pytest.mark.parametrize("arguments, cause", [
-    (["status"], "usage: oddout status"),
-    (["status", "FLEET", "--wach"], "no flag '--wach'"),
+    (["status"], "expected FLEET.yaml"),
+    (["status", "FLEET", "--wach"], "'--wach' is not a flag"),
     (["status", "FLEET", "--node", "x"], "no node 'x'"),
     (["history", "FLEET", "--since", "yesterday"], "--since needs a duration"),
     (["history", "FLEET", "--json", "--csv"], "choose"),
-    (["mute", "FLEET"], "usage: oddout mute"),
+    (["mute", "FLEET"], "expected FLEET.yaml NAME"),
     (["mute", "FLEET", "a", "--for", "2"], "--for needs a duration"),
     (["mute", "FLEET", "a", "--until", "2001-01-01"], "a time to come"),
 ])
 def test_a_wrong_call_is_named(cluster, arguments, cause):
     fleet = write(cluster, small_fleet())
     assert cause in oddout(*(fleet if word == "FLEET" else word for word in arguments), status=2).stderr
-    assert oddout(arguments[0], "--help").stdout.startswith(f"usage: oddout {arguments[0]}")
+    assert oddout(arguments[0], "--help").stdout.startswith(f"Usage: oddout {arguments[0]}")

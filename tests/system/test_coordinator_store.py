@@ -1,5 +1,7 @@
 """The store: crashes, a full disk, other versions, and a changed fleet."""
+import glob
 import itertools
+import os
 import random
 import signal
 import sqlite3
@@ -8,8 +10,8 @@ from contextlib import closing
 
 import pytest
 
-from harness import oddout, wait_for
-from harness_fleet import (EPOCH_MS, TracedFleet, current_epoch, small_fleet, start, true_state, write,
+from harness import is_sanitized, oddout, wait_for
+from harness_fleet import (EPOCH_MS, TracedFleet, current_epoch, small_fleet, start, true_state, wait_agreement, write,
                            write_rows)
 from harness_network import Host
 from harness_operator import RECORD_ALERTS, Site, alerts, history, stored
@@ -172,4 +174,38 @@ def test_a_reload_keeps_incidents_and_retires_those_of_removed_sensors(cluster):
     site.set("d", 20)
     site.wait_alert(event="cleared", incident=kept)
     assert [incident["standing"] for incident in history(cluster, "--sensor", "d")
+            if incident["kind"] == "disagrees"] == ["cleared"]
+
+
+@pytest.mark.parametrize("nodes_too", [False, True])
+def test_a_wrong_clock_erases_nothing_and_locks_nothing_out(cluster, nodes_too):
+    library = glob.glob("/usr/lib/*/faketime/libfaketimeMT.so.1")
+    if not library or is_sanitized():
+        pytest.skip("needs libfaketime, and a build without ASan")
+    faked = {**os.environ, "LD_PRELOAD": library[0], "FAKETIME_NO_CACHE": "1", "DONT_FAKE_MONOTONIC": "1",
+             "FAKETIME_TIMESTAMP_FILE": str(cluster.write("offset", "+0"))}
+    site = Site(cluster, retention="1h")
+    site.set("b", 30)
+    site.wait_alert(event="raised", sensor="b")
+    site.set("b", 20)
+    site.wait_alert(event="cleared", sensor="b")
+    past = "SELECT * FROM verdicts WHERE state = 'disagrees' AND confirmed AND sensor = 'b'"
+    before = stored(cluster, past)
+    site.coordinator.kill()
+    coordinator = cluster.coordinator(env=faked)
+    if nodes_too:
+        site.node.stop()
+        cluster.node("gw", env=faked)
+
+    for step, offset in enumerate(["+3650d", f"-{int(time.time()) - 10000}", "+0"], 1):
+        wait_for(lambda: cluster.status() and cluster.status()["nodes"][0]["reach"] != "awaited", "contact")
+        cluster.write("offset", offset)
+        coordinator.wait_event("clock_step", step)
+        if nodes_too or offset == "+0":
+            wait_agreement(cluster)
+    site.set("c", 30)
+    assert abs(site.wait_alert(event="raised", sensor="c")["since_ms"] / 1000 - time.time()) < 120
+    wait_for(lambda: stored(cluster, past.replace("'b'", "'c'")), "c's confirmed verdict")
+    assert before and stored(cluster, past) == before
+    assert [incident["standing"] for incident in history(cluster, "--sensor", "b")
             if incident["kind"] == "disagrees"] == ["cleared"]

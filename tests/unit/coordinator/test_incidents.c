@@ -6,7 +6,7 @@
 /* Timelines are written with a letter an epoch. Capitals are confirmed. */
 static Verdict verdict_of(char letter)
 {
-    static const char letters[] = "adjisucz";
+    static const char letters[] = "adjisuczn";
     static const Verdict verdicts[] = {
         {STATE_AGREES},
         {STATE_DISAGREES},
@@ -16,6 +16,7 @@ static Verdict verdict_of(char letter)
         {STATE_UNREACHABLE, REASON_SILENT},
         {STATE_UNKNOWN, REASON_CUT_LINK},
         {STATE_INVALID, REASON_UNDEFINED},
+        {STATE_STALE, REASON_NEVER_READ},
     };
     Verdict verdict = verdicts[strchr(letters, letter | 0x20) - letters];
     verdict.certainty = letter < 'a' ? CERTAINTY_CONFIRMED : CERTAINTY_PROVISIONAL;
@@ -104,6 +105,9 @@ static const struct {
     {"DDDDDDJJJJJJJJJJJ", "disagrees a 0.. unconfirmed; "},
     {"IIIIIISSSSSSSSSSS", "invalid a 0.. unconfirmed; stale a 6.. ongoing; "},
     {"SSSSSSJJJJJJJJJJJ", "stale a 0..6 cleared; "},
+    {"NNNNNNNNNNNNNNAAA", ""},
+    {"NNNNNNNNNNNNNNNNN", "stale a 0.. ongoing; "},
+    {"NNNNNNNNASSSSSSSS", "stale a 9.. ongoing; "},
     {"CCCCCCCAAAAAAAAAA", "unknown a 0..7 cleared; "},
     {"ZZZZZZZZZZZZZZZZZ", "invalid a 0.. ongoing; "},
     {"DDDDDDaaaaaaaaaaa", "disagrees a 0.. recovering; "},
@@ -280,8 +284,8 @@ START_TEST(running_and_replaying_agree)
         timeline_start(&whole[subject], START, &(Verdict){0});
         for (Epoch epoch = 0; epoch < SPAN; epoch++) {
             bool same = epoch > 0 && random_chance(&random, 0.85);
-            uint32_t drawn = epoch > 0 ? random_below(&random, 13) : 0;
-            letters[subject][epoch] = *(same ? &letters[subject][epoch - 1] : &"AAADDDJISSUCZ"[drawn]);
+            uint32_t drawn = epoch > 0 ? random_below(&random, 14) : 0;
+            letters[subject][epoch] = *(same ? &letters[subject][epoch - 1] : &"AAADDDJISSUCZN"[drawn]);
             Verdict verdict = verdict_of(letters[subject][epoch]);
             timeline_set(&whole[subject], START + epoch, EPOCH_NEVER, &verdict);
         }
