@@ -1,4 +1,4 @@
-import { byId, control } from "./page.js";
+import {byId, control} from "./page.js";
 
 const PATIENCE_MS = 10000;
 
@@ -9,8 +9,8 @@ async function request(path, query, options) {
   try {
     // Without any name and password that the page's own address holds: fetch refuses those.
     const url = new URL(`api/${path}?${new URLSearchParams(query)}`, location.origin + location.pathname);
-    const response = await fetch(url.href, { ...options, signal: abort.signal });
-    return { status: response.status, body: await response.json() };
+    const response = await fetch(url.href, {...options, signal: abort.signal});
+    return {status: response.status, body: await response.json()};
   } finally {
     clearTimeout(timer);
   }
@@ -18,7 +18,7 @@ async function request(path, query, options) {
 
 /** @param {string} path @param {Record<string, string>} query */
 export async function get(path, query = {}) {
-  const { status, body } = await request(path, query, {});
+  const {status, body} = await request(path, query, {});
   if (status !== 200) throw new Error(body.error);
   return body;
 }
@@ -33,10 +33,16 @@ function askForToken() {
   });
 }
 
-/** Asks for the token until one works. @param {string} path @param {Record<string, string>} query */
+/**
+ * Asks for the token until one works.
+ * @param {string} path
+ * @param {Record<string, string>} query
+ */
 export async function post(path, query) {
-  for (let token = sessionStorage.getItem("token") || (await askForToken()); token; token = await askForToken()) {
-    const { status, body } = await request(path, query, { method: "POST", headers: { Authorization: `Bearer ${token}` } });
+  for (let token = sessionStorage.getItem("token") || (await askForToken()); token;
+       token = await askForToken()) {
+    const {status, body} =
+      await request(path, query, {method: "POST", headers: {Authorization: `Bearer ${token}`}});
     if (status === 401) continue;
     sessionStorage.setItem("token", token);
     if (status !== 200) throw new Error(body.error);

@@ -9,8 +9,9 @@ def main(output: Path, files: list[Path]) -> None:
     lines = ['#include "coordinator/web/assets.h"']
     rows = []
     for number, file in enumerate(files):
-        lines.append(f"static const unsigned char text{number}[] = {{{','.join(map(str, file.read_bytes()))},0}};")
-        rows.append(f'{{"/{file.name}", "{TYPES.get(file.suffix, "text/plain")}; charset=utf-8", text{number}}},')
+        values, kind = ",".join(map(str, file.read_bytes())), TYPES.get(file.suffix, "text/plain")
+        lines.append(f"static const unsigned char text{number}[] = {{{values},0}};")
+        rows.append(f'{{"/{file.name}", "{kind}; charset=utf-8", text{number}}},')
     output.write_text("\n".join([*lines, "const Asset assets[] = {", *rows, "{0}};", ""]))
 
 

@@ -1,5 +1,5 @@
-import { post } from "./api.js";
-import { byId, counted, element, fill, MOST_URGENT_FIRST, plainState, spanText, timeText } from "./page.js";
+import {post} from "./api.js";
+import {byId, counted, element, fill, MOST_URGENT_FIRST, plainState, spanText, timeText} from "./page.js";
 
 const SHOWN_AT_FIRST = 6;
 let shown = SHOWN_AT_FIRST;
@@ -11,7 +11,10 @@ const STANDINGS = {
   recovering: "recovering",
 };
 
-/** The sentence's first part says who and what; the rest is the evidence. @param {string} text */
+/**
+ * The sentence's first part says who and what; the rest is the evidence.
+ * @param {string} text
+ */
 function sentence(text) {
   const parts = /^(.*) (since [^ ]*(?: [\d:]+)?: .*)$/.exec(text);
   return parts ? [element("strong", {}, parts[1]), ` ${parts[2]}`] : [text];
@@ -20,24 +23,28 @@ function sentence(text) {
 /** @param {Incident} incident @param {number} nowMs */
 function openItem(incident, nowMs) {
   const muted = incident.muted_until_ms;
-  const facts = [`#${incident.incident}`, `for ${spanText(nowMs - incident.since_ms)}`, STANDINGS[incident.standing]];
+  const facts =
+    [`#${incident.incident}`, `for ${spanText(nowMs - incident.since_ms)}`, STANDINGS[incident.standing]];
   if (muted) facts.push(`muted until ${timeText(muted, Math.max(muted - nowMs, 3600000))}`);
-  const button = { "data-name": incident.sensor || incident.node, "data-for": muted ? "0" : "1h" };
-  return element("li", { "data-state": incident.kind, class: muted ? "muted" : "" },
-    element("div", {}, element("p", {}, ...sentence(incident.text)), element("p", { class: "note" }, facts.join(" · "))),
-    element("button", button, muted ? "Unmute" : "Mute 1 h"));
+  const button = {"data-name": incident.sensor || incident.node, "data-for": muted ? "0" : "1h"};
+  return element("li", {"data-state": incident.kind, class: muted ? "muted" : ""},
+                 element("div", {}, element("p", {}, ...sentence(incident.text)),
+                         element("p", {class: "note"}, facts.join(" · "))),
+                 element("button", button, muted ? "Unmute" : "Mute 1 h"));
 }
 
 /** @param {Incident} incident */
 function rank(incident) {
-  return (incident.muted_until_ms ? 100 : 0) + Math.max(0, MOST_URGENT_FIRST.indexOf(plainState(incident.kind)));
+  return (incident.muted_until_ms ? 100 : 0) +
+    Math.max(0, MOST_URGENT_FIRST.indexOf(plainState(incident.kind)));
 }
 
 /** @param {Status} status */
 export function showOpenIncidents(status) {
   const open = [...status.incidents].sort((a, b) => rank(a) - rank(b));
   const doubtful = status.sensors.filter((sensor) => sensor.state !== "agrees").length;
-  const calm = doubtful ? `No open incidents, but ${counted(doubtful, "sensor")} not shown to agree` : "No open incidents";
+  const calm = doubtful ? `No open incidents, but ${counted(doubtful, "sensor")} not shown to agree` :
+                          "No open incidents";
   byId("incidents-title").textContent = open.length ? counted(open.length, "open incident") : calm;
   document.title = open.length ? `(${open.length}) oddout` : "oddout";
   fill("incidents", open.slice(0, shown).map((incident) => openItem(incident, status.time_ms)));
@@ -47,11 +54,14 @@ export function showOpenIncidents(status) {
 
 /** @param {Incident[]} incidents */
 export function showClosedIncidents(incidents) {
-  const items = incidents.map((incident) => element("li", { class: "dot", "data-state": incident.kind },
-    ...sentence(incident.text),
-    element("span", { class: "note" }, incident.standing === "cleared"
-      ? `cleared after ${spanText(Number(incident.until_ms) - incident.since_ms)}` : incident.standing)));
-  fill("closed", items.length ? items : [element("li", { class: "note" }, "None")]);
+  const items =
+    incidents.map((incident) => element(
+                    "li", {class: "dot", "data-state": incident.kind}, ...sentence(incident.text),
+                    element("span", {class: "note"},
+                            incident.standing === "cleared" ?
+                              `cleared after ${spanText(Number(incident.until_ms) - incident.since_ms)}` :
+                              incident.standing)));
+  fill("closed", items.length ? items : [element("li", {class: "note"}, "None")]);
 }
 
 /** @param {() => void} refresh */
@@ -61,7 +71,13 @@ export function wireIncidents(refresh) {
     refresh();
   };
   byId("incidents").onclick = (event) => {
-    const { name, for: duration } = /** @type {HTMLElement} */ (event.target).dataset;
-    if (name && duration) post("mute", { name, for: duration }).then(refresh, (error) => alert(error.message));
+    const {
+      name, for: duration
+    }
+    = /** @type {HTMLElement} */ (event.target).dataset;
+    if (name && duration)
+      post("mute", {
+        name, for: duration
+      }).then(refresh, (error) => alert(error.message));
   };
 }

@@ -1,11 +1,11 @@
-import { get } from "./api.js";
-import { showClosedIncidents, showOpenIncidents, wireIncidents } from "./incidents.js";
-import { showMap, wireMap } from "./map.js";
-import { showMixture } from "./mixture.js";
-import { showNodes } from "./nodes.js";
-import { byId, control, element, fill, offer, timeText } from "./page.js";
-import { showSensors, wireSensors } from "./sensors.js";
-import { showTraffic } from "./traffic.js";
+import {get} from "./api.js";
+import {showClosedIncidents, showOpenIncidents, wireIncidents} from "./incidents.js";
+import {showMap, wireMap} from "./map.js";
+import {showMixture} from "./mixture.js";
+import {showNodes} from "./nodes.js";
+import {byId, control, element, fill, offer, timeText} from "./page.js";
+import {showSensors, wireSensors} from "./sensors.js";
+import {showTraffic} from "./traffic.js";
 
 const PERIOD_MS = 2000;
 
@@ -30,7 +30,7 @@ function showFailure(error) {
 }
 
 /** @param {Status} status */
-function showWarnings({ store_error, alerts, time_ms }) {
+function showWarnings({store_error, alerts, time_ms}) {
   const warnings = [
     store_error ? `The store cannot be written, so what is shown may be out of date: ${store_error}` : "",
     alerts.last_error ? `The alert command fails (${alerts.waiting} waiting): ${alerts.last_error}` : "",
@@ -40,7 +40,7 @@ function showWarnings({ store_error, alerts, time_ms }) {
 
 async function draw() {
   if (!known) return;
-  const { status, layout } = known;
+  const {status, layout} = known;
   const monitor = layout.monitors[Number(control("monitor").value)];
   showOpenIncidents(status);
   showMap(status, monitor);
@@ -54,13 +54,21 @@ function redraw() {
   return drawing;
 }
 
-/** The shortest range that holds a few hundred epochs. @param {Status} status */
+/**
+ * The shortest range that holds a few hundred epochs.
+ * @param {Status} status
+ */
 function chooseRange(status) {
   const ranges = [...byId("range").querySelectorAll("option")].map((option) => option.value);
-  control("range").value = ranges.find((range) => Number(range) >= 200 * status.epoch_ms) || ranges[ranges.length - 1];
+  control("range").value =
+    ranges.find((range) => Number(range) >= 200 * status.epoch_ms) || ranges[ranges.length - 1];
 }
 
-/** A reload of the fleet file counts as a new start. @param {Status} status @returns {Promise<Layout>} */
+/**
+ * A reload of the fleet file counts as a new start.
+ * @param {Status} status
+ * @returns {Promise<Layout>}
+ */
 async function layoutFor(status) {
   return known && known.status.started_ms === status.started_ms ? known.layout : get("layout");
 }
@@ -70,12 +78,13 @@ async function refresh() {
   const status = await get("status");
   const layout = await layoutFor(status);
   if (!known) chooseRange(status);
-  known = { status, layout };
+  known = {status, layout};
   offer("monitor", layout.monitors.map((monitor) => monitor.name));
   byId("version").textContent = `oddout ${status.version}`;
   /** @type {HTMLElement} */ (document.querySelector("main")).hidden = false;
   showWarnings(status);
-  const [traffic, closed] = await Promise.all([get("traffic"), get("incidents", { closed: "1", limit: "5" }), redraw()]);
+  const [traffic, closed] =
+    await Promise.all([get("traffic"), get("incidents", {closed: "1", limit: "5"}), redraw()]);
   showTraffic(status, traffic.series);
   showClosedIncidents(closed.incidents);
 }

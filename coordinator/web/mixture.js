@@ -1,5 +1,5 @@
 // The fleet's picture from gossip: how its readings are spread in one dimension, and which are unusual.
-import { byId, color, control, element, fill, offer, spanText, surface } from "./page.js";
+import {byId, color, control, element, fill, offer, spanText, surface} from "./page.js";
 
 const AXIS_HEIGHT = 18;
 const MAX_FINDINGS = 5;
@@ -13,13 +13,20 @@ function numberText(number) {
 
 /** @param {Bump[]} bumps @param {number[]} marks */
 function extent(bumps, marks) {
-  const ends = [...bumps.flatMap(({ mean, deviation }) => [mean - 3 * deviation, mean + 3 * deviation]), ...marks];
+  const ends =
+    [...bumps.flatMap(({mean, deviation}) => [mean - 3 * deviation, mean + 3 * deviation]), ...marks];
   const low = Math.min(...ends), high = Math.max(...ends);
   const margin = (high - low) * 0.1 || Math.abs(low) * 0.05 || 1;
-  return { low: low - margin, high: high + margin };
+  return {low: low - margin, high: high + margin};
 }
 
-/** @param {CanvasRenderingContext2D} pen @param {number} low @param {number} high @param {number} width @param {number} base */
+/**
+ * @param {CanvasRenderingContext2D} pen
+ * @param {number} low
+ * @param {number} high
+ * @param {number} width
+ * @param {number} base
+ */
 function drawAxis(pen, low, high, width, base) {
   const decade = 10 ** Math.floor(Math.log10((high - low) / 6));
   const step = decade * ([1, 2, 5].find((factor) => (high - low) / (factor * decade) <= 8) || 10);
@@ -34,15 +41,16 @@ function drawAxis(pen, low, high, width, base) {
 
 /** @param {Bump[]} bumps @param {number[]} marks */
 function draw(bumps, marks) {
-  const { pen, width, height } = surface("mixture");
-  const { low, high } = extent(bumps, marks), base = height - AXIS_HEIGHT, pixel = (high - low) / width;
+  const {pen, width, height} = surface("mixture");
+  const {low, high} = extent(bumps, marks), base = height - AXIS_HEIGHT, pixel = (high - low) / width;
   // Identical readings make a cluster without any width, so each is widened by a few pixels.
-  const curves = [false, true].map((outlier) => Array.from({ length: width + 1 }, (_, x) => bumps
-    .filter((bump) => bump.outlier === outlier)
-    .reduce((sum, { weight, mean, deviation }) => {
-      const spread = Math.hypot(deviation, 5 * pixel);
-      return sum + (weight / spread) * Math.exp(-0.5 * ((low + x * pixel - mean) / spread) ** 2);
-    }, 0)));
+  const curves = [false, true].map(
+    (outlier) => Array.from(
+      {length: width + 1},
+      (_, x) => bumps.filter((bump) => bump.outlier === outlier).reduce((sum, {weight, mean, deviation}) => {
+        const spread = Math.hypot(deviation, 5 * pixel);
+        return sum + (weight / spread) * Math.exp(-0.5 * ((low + x * pixel - mean) / spread) ** 2);
+      }, 0)));
   const peak = Math.max(...curves.flat());
   curves.forEach((curve, outlier) => {
     pen.beginPath();
@@ -65,17 +73,20 @@ export function showMixture(status, layout) {
   offer("dimension", picture ? picture.dimensions : []);
   byId("mixture").hidden = !picture || !picture.mean;
   const findings = picture ? picture.findings.map((finding) => finding.text) : [];
-  if (findings.length > MAX_FINDINGS) findings.splice(MAX_FINDINGS, Infinity, `and ${findings.length - MAX_FINDINGS} more`);
+  if (findings.length > MAX_FINDINGS)
+    findings.splice(MAX_FINDINGS, Infinity, `and ${findings.length - MAX_FINDINGS} more`);
   fill("findings", findings.map((text) => element("li", {}, text)));
   if (!picture || !picture.mean) {
-    byId("mixture-caption").textContent = layout.gossip ? "The nodes have no picture of the fleet yet." : "Gossip is off.";
+    byId("mixture-caption").textContent =
+      layout.gossip ? "The nodes have no picture of the fleet yet." : "Gossip is off.";
     return;
   }
   const axis = Number(control("dimension").value);
   byId("mixture-caption").textContent = `Mean ${numberText(picture.mean[axis])} without outliers; ` +
     `${picture.unusual.length} of ${picture.sensors_judged.toLocaleString()} unusual; ` +
     `${spanText(status.time_ms - picture.sampled_ms)} ago`;
-  draw(picture.clusters.map(({ weight, mean, covariance, outlier }) =>
-    ({ weight, outlier, mean: mean[axis], deviation: Math.sqrt(covariance[axis][axis]) })),
-  picture.unusual.map(({ sample }) => sample[axis]));
+  draw(picture.clusters.map(
+         ({weight, mean, covariance, outlier}) =>
+           ({weight, outlier, mean: mean[axis], deviation: Math.sqrt(covariance[axis][axis])})),
+       picture.unusual.map(({sample}) => sample[axis]));
 }

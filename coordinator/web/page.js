@@ -2,9 +2,13 @@
 
 /** In the order of the strips' letters. */
 export const STATES = ["unknown", "agrees", "disagrees", "unjudged", "invalid", "stale", "unreachable"];
-export const MOST_URGENT_FIRST = ["disagrees", "invalid", "unreachable", "stale", "unknown", "unjudged", "agrees"];
+export const MOST_URGENT_FIRST =
+  ["disagrees", "invalid", "unreachable", "stale", "unknown", "unjudged", "agrees"];
 
-/** A pair's state as a sensor's. @param {string} state */
+/**
+ * A pair's state as a sensor's.
+ * @param {string} state
+ */
 export function plainState(state) {
   return state === "similar" ? "agrees" : state === "dissimilar" ? "disagrees" : state;
 }
@@ -46,9 +50,13 @@ export function fill(id, children) {
   [...parent.children].slice(children.length).forEach((extra) => extra.remove());
 }
 
-/** Offers a choice only if there is one. @param {string} id @param {string[]} names */
+/**
+ * Offers a choice only if there is one.
+ * @param {string} id
+ * @param {string[]} names
+ */
 export function offer(id, names) {
-  fill(id, names.map((name, position) => element("option", { value: String(position) }, name)));
+  fill(id, names.map((name, position) => element("option", {value: String(position)}, name)));
   byId(id).hidden = names.length < 2;
 }
 
@@ -57,17 +65,20 @@ export function color(name) {
   return getComputedStyle(document.documentElement).getPropertyValue(`--${name}`).trim();
 }
 
-/** A cleared canvas that is sharp on any screen, and drawn on in CSS pixels. @param {string} id */
+/**
+ * A cleared canvas that is sharp on any screen, and drawn on in CSS pixels.
+ * @param {string} id
+ */
 export function surface(id) {
   const canvas = /** @type {HTMLCanvasElement} */ (byId(id));
-  const { clientWidth: width, clientHeight: height } = canvas;
+  const {clientWidth: width, clientHeight: height} = canvas;
   canvas.width = width * devicePixelRatio;
   canvas.height = height * devicePixelRatio;
   const pen = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
   pen.scale(devicePixelRatio, devicePixelRatio);
   pen.font = "11px system-ui, sans-serif";
   pen.textAlign = "center";
-  return { pen, width, height };
+  return {pen, width, height};
 }
 
 /** @param {number} ms */
@@ -78,11 +89,16 @@ export function spanText(ms) {
   return seconds < 48 * 3600 ? `${Math.round(seconds / 3600)} h` : `${Math.round(seconds / 86400)} d`;
 }
 
-/** As finely as suits a view of that length. @param {number} ms @param {number} viewMs */
+/**
+ * As finely as suits a view of that length.
+ * @param {number} ms
+ * @param {number} viewMs
+ */
 export function timeText(ms, viewMs) {
   const time = new Date(ms);
   const clock = time.toTimeString().slice(0, viewMs <= 900000 ? 8 : 5);
-  return viewMs < 86400000 ? clock : `${time.toLocaleDateString([], { month: "short", day: "numeric" })} ${clock}`;
+  return viewMs < 86400000 ? clock :
+                             `${time.toLocaleDateString([], {month: "short", day: "numeric"})} ${clock}`;
 }
 
 /** @param {number} count @param {string} noun */

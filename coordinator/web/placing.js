@@ -1,6 +1,9 @@
 // Where to draw each member of a monitor.
 
-/** Sets of members that links connect, each in breadth-first order. @param {Member[]} members */
+/**
+ * Sets of members that links connect, each in breadth-first order.
+ * @param {Member[]} members
+ */
 function islands(members) {
   const seen = new Set();
   return members.flatMap((_, start) => {
@@ -17,7 +20,11 @@ function islands(members) {
   });
 }
 
-/** Within a unit circle: on a ring if they are few, else like a sunflower's seeds. @param {number} rank @param {number} count */
+/**
+ * Within a unit circle: on a ring if they are few, else like a sunflower's seeds.
+ * @param {number} rank
+ * @param {number} count
+ */
 function seat(rank, count) {
   const angle = count <= 24 ? (2 * Math.PI * rank) / count : rank * Math.PI * (3 - Math.sqrt(5));
   const radius = count <= 24 ? 1 : Math.sqrt((rank + 0.5) / count);
@@ -42,12 +49,21 @@ function positions(members, aspect) {
   return placed;
 }
 
-/** In pixels, with north up. @param {Member[]} members @param {number} width @param {number} height */
+/**
+ * In pixels, with north up.
+ * @param {Member[]} members
+ * @param {number} width
+ * @param {number} height
+ */
 export function place(members, width, height) {
   const margin = members.length > 60 ? 10 : 28;
   const placed = positions(members, width / height);
-  const [[left, right], [bottom, top]] = [0, 1].map((axis) => placed.reduce(
-    ([low, high], point) => [Math.min(low, point[axis]), Math.max(high, point[axis])], [Infinity, -Infinity]));
-  const scale = Math.min((width - 2 * margin) / (right - left || 1e-9), (height - 2 * margin) / (top - bottom || 1e-9));
-  return placed.map(([x, y]) => [width / 2 + (x - (left + right) / 2) * scale, height / 2 - (y - (bottom + top) / 2) * scale]);
+  const [[left, right], [bottom, top]] = [0, 1].map(
+    (axis) => placed.reduce(([low, high], point) => [Math.min(low, point[axis]), Math.max(high, point[axis])],
+                            [Infinity, -Infinity]));
+  const scale =
+    Math.min((width - 2 * margin) / (right - left || 1e-9), (height - 2 * margin) / (top - bottom || 1e-9));
+  return placed.map(
+    ([x,
+      y]) => [width / 2 + (x - (left + right) / 2) * scale, height / 2 - (y - (bottom + top) / 2) * scale]);
 }

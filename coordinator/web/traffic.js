@@ -1,10 +1,10 @@
-import { byId, color, element, fill } from "./page.js";
+import {byId, color, element, fill} from "./page.js";
 
 /** In the order of the series' columns. */
 const WAYS = [
-  { key: "sent", label: "This fleet", state: "agrees" },
-  { key: "everything", label: "All readings to all neighbors", state: "unknown" },
-  { key: "central", label: "All readings to one server", state: "unjudged" },
+  {key: "sent", label: "This fleet", state: "agrees"},
+  {key: "everything", label: "All readings to all neighbors", state: "unknown"},
+  {key: "central", label: "All readings to one server", state: "unjudged"},
 ];
 
 /** @type {Dygraph | undefined} */
@@ -19,7 +19,8 @@ function bytesText(bytes) {
 /** @param {number} sent @param {number} everything */
 function savingText(sent, everything) {
   if (!everything) return "No node has reported yet.";
-  if (sent < everything) return `${Math.floor(100 * (1 - sent / everything))}% saved, against all readings to all neighbors.`;
+  if (sent < everything)
+    return `${Math.floor(100 * (1 - sent / everything))}% saved, against all readings to all neighbors.`;
   return "Nothing is saved so far.";
 }
 
@@ -28,22 +29,28 @@ export function showTraffic(status, series) {
   byId("saved").textContent = savingText(status.traffic.sent.bytes, status.traffic.everything.bytes);
   fill("traffic", [
     element("tr", {}, ...["", "So far", "A month"].map((text) => element("th", {}, text))),
-    ...WAYS.map(({ key, label, state }) => element("tr", {},
-      element("td", { class: "dot", "data-state": state }, label),
-      element("td", {}, bytesText(status.traffic[key].bytes)),
-      element("td", {}, bytesText(status.traffic[key].bytes_a_month)))),
+    ...WAYS.map(({key, label, state}) =>
+                  element("tr", {}, element("td", {class: "dot", "data-state": state}, label),
+                          element("td", {}, bytesText(status.traffic[key].bytes)),
+                          element("td", {}, bytesText(status.traffic[key].bytes_a_month)))),
   ]);
   byId("traffic-chart").hidden = series.length < 2;
   if (series.length < 2) return;
   const file = series.map(([time, ...bytes]) => [new Date(time), ...bytes]);
-  const colors = { colors: WAYS.map(({ state }) => color(state)), gridLineColor: color("line"), axisLineColor: color("line") };
-  chart = chart || new Dygraph(byId("traffic-chart"), file, {
-    labels: ["time", ...WAYS.map(({ key }) => key)],
-    showLabelsOnHighlight: false,
-    interactionModel: {},
-    strokeWidth: 2,
-    includeZero: true,
-    axes: { x: { drawGrid: false, pixelsPerLabel: 80 }, y: { axisLabelFormatter: bytesText, axisLabelWidth: 48 } },
-  });
-  chart.updateOptions({ file, ...colors });
+  const colors = {
+    colors: WAYS.map(({state}) => color(state)),
+    gridLineColor: color("line"),
+    axisLineColor: color("line")
+  };
+  chart =
+    chart || new Dygraph(byId("traffic-chart"), file, {
+      labels: ["time", ...WAYS.map(({key}) => key)],
+      showLabelsOnHighlight: false,
+      interactionModel: {},
+      strokeWidth: 2,
+      includeZero: true,
+      axes:
+        {x: {drawGrid: false, pixelsPerLabel: 80}, y: {axisLabelFormatter: bytesText, axisLabelWidth: 48}},
+    });
+  chart.updateOptions({file, ...colors});
 }

@@ -1,6 +1,5 @@
 #!/usr/bin/python3
 """How fast the coordinator stores a burst of reports, and answers with a year of history. About a minute."""
-import json
 import sqlite3
 import statistics
 import subprocess
@@ -27,7 +26,8 @@ def fleet_of(nodes: int, sensors_each: int) -> Settings:
     names = {f"n{node}": [f"s{node}-{number}" for number in range(sensors_each)] for node in range(nodes)}
     return {"epoch": "2s", "heartbeat": 300, "gossip": "off", "defaults": {"generator": {"base": 20}},
             "coordinator": {"address": loopback(), "http": loopback()}, "groups": names,
-            "nodes": {name: {"address": f"127.77.{number // 250}.{number % 250 + 1}:{port}", "sensors": sensors}
+            "nodes": {name: {"address": f"127.77.{number // 250}.{number % 250 + 1}:{port}",
+                             "sensors": sensors}
                       for number, (name, sensors) in enumerate(names.items())},
             "monitors": {"heat": {"threshold": 2}}}
 
@@ -69,11 +69,13 @@ def add_a_year(path: Path) -> None:
                 FROM subjects CROSS JOIN days CROSS JOIN (SELECT 0 AS ended UNION ALL SELECT 1);
             INSERT INTO incidents SELECT NULL, id, 0, sensor, NULL, 'n0', ms, ms + 600000, ms + 900000, 1, ''
                 FROM days CROSS JOIN subjects WHERE day % 30 = id % 30;
-            UPDATE incidents SET body = json_object('incident', id, 'kind', 'disagrees', 'standing', 'cleared',
-                'text', sensor || ' disagrees since 03:12: -9.4, neighbors -18.3 to -17.9; 0 of 9 within 2.0, 3 needed',
+            UPDATE incidents SET body = json_object('incident', id, 'kind', 'disagrees',
+                'standing', 'cleared', 'text', sensor || ' disagrees since 03:12: -9.4, ' ||
+                'neighbors -18.3 to -17.9; 0 of 9 within 2.0, 3 needed',
                 'monitor', 'heat', 'sensor', sensor, 'node', node, 'since_ms', since_ms, 'until_ms', until_ms,
                 'closed_ms', closed_ms);
-            UPDATE subjects SET evidence = json_object('time_ms', {first_ms}, 'values', json_array(20.25));""")
+            UPDATE subjects SET evidence = json_object('time_ms', {first_ms}, 'values', json_array(20.25));
+            """)
 
 
 def get(address: str, path: str) -> None:
@@ -102,14 +104,18 @@ def year(cluster: Cluster, sensors: int) -> None:
     address, began = fleet["coordinator"]["http"], time.perf_counter()
     coordinator = cluster.coordinator()
     wait_for(lambda: fetch(f"http://{address}/healthz")[0] == 200)
-    print(f"{sensors} sensors, a year of history in {(cluster.folder / 'oddout.db').stat().st_size / 1e6:.0f} MB: "
+    megabytes = (cluster.folder / "oddout.db").stat().st_size / 1e6
+    print(f"{sensors} sensors, a year of history in {megabytes:.0f} MB: "
           f"started in {1000 * (time.perf_counter() - began):.0f} ms")
     time.sleep(3)  # the first changes after a start are no part of a steady answer
-    strips = f"/api/strips?cells=360&from={int(time.time()) - 30 * 86400}&subjects={','.join(map(str, range(20)))}"
+    subjects = ",".join(map(str, range(20)))
+    strips = f"/api/strips?cells=360&from={int(time.time()) - 30 * 86400}&subjects={subjects}"
     report("oddout status", lambda: oddout("status", cluster.fleet), coordinator)
     report("oddout status --json", lambda: oddout("status", cluster.fleet, "--json"), coordinator)
-    report("oddout history --sensor", lambda: oddout("history", cluster.fleet, "--sensor", "s1-1"), coordinator)
-    report("oddout history --since 7d", lambda: oddout("history", cluster.fleet, "--since", "7d"), coordinator)
+    report("oddout history --sensor", lambda: oddout("history", cluster.fleet, "--sensor", "s1-1"),
+           coordinator)
+    report("oddout history --since 7d", lambda: oddout("history", cluster.fleet, "--since", "7d"),
+           coordinator)
     report("/api/status", lambda: get(address, "/api/status"), coordinator)
     report("/metrics", lambda: get(address, "/metrics"), coordinator)
     report("a page of strips over 30 days", lambda: get(address, strips), coordinator)

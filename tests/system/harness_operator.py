@@ -24,7 +24,8 @@ class Site:
                    for number, name in enumerate(names)}
         self.fleet: Settings = small_fleet(nodes={"gw": {"address": loopback(), "sensors": sensors}},
                                            gossip=gossip)
-        self.fleet["coordinator"] |= {"store": "oddout.db", "alert": {"command": RECORD_ALERTS}, **coordinator}
+        self.fleet["coordinator"] |= {"store": "oddout.db", "alert": {"command": RECORD_ALERTS},
+                                      **coordinator}
         self.address = self.fleet["coordinator"]["http"]
         for name in names:
             self.set(name, 20)
@@ -72,7 +73,8 @@ def alerts(cluster: Cluster) -> list[Event]:
 
 
 def history(cluster: Cluster, *flags: object) -> list[Event]:
-    incidents: list[Event] = json.loads(oddout("history", cluster.fleet, "--json", *flags).stdout)["incidents"]
+    incidents: list[Event] = json.loads(oddout("history", cluster.fleet, "--json",
+                                               *flags).stdout)["incidents"]
     return incidents
 
 

@@ -24,9 +24,11 @@ def test_a_fault_from_its_first_log_line_to_its_history(cluster):
     site = Site(cluster)
     site.set("b", 30.5)
     outlier = site.coordinator.wait_event("outlier", sensor="b")
-    assert (outlier["state"], outlier["was"], outlier["evidence"]["values"]) == ("disagrees", "agrees", [30.5])
+    assert (outlier["state"], outlier["was"], outlier["evidence"]["values"]) == ("disagrees", "agrees",
+                                                                                 [30.5])
     raised = site.wait_alert(event="raised")
-    assert re.fullmatch(r"b disagrees since [\d:]+: 30.5, neighbors 20.0; 0 of 3 within 2.0, 1 needed", raised["text"])
+    assert re.fullmatch(r"b disagrees since [\d:]+: 30.5, neighbors 20.0; 0 of 3 within 2.0, 1 needed",
+                        raised["text"])
     assert raised["since_ms"] == outlier["since_ms"]
     table = site.run("status").stdout
     assert raised["text"] in table and "A dead node goes unnoticed for at most" in table
@@ -164,7 +166,8 @@ def test_the_manuals_webhook_delivers(cluster):
     with http.server.HTTPServer(("127.0.0.1", 0), Hook) as server:
         threading.Thread(target=server.serve_forever, daemon=True).start()
         *command, _ = example["coordinator"]["alert"]["command"]
-        site = Site(cluster, alert={"command": [*command, "--noproxy", "*", f"http://127.0.0.1:{server.server_port}/"]})
+        site = Site(cluster, alert={"command": [*command, "--noproxy", "*",
+                                                f"http://127.0.0.1:{server.server_port}/"]})
         site.set("b", 30)
         site.coordinator.wait_event("alerted")
         server.shutdown()
@@ -174,12 +177,13 @@ def test_the_manuals_webhook_delivers(cluster):
 def test_names_stay_text(cluster):
     site = Site(cluster, ["p", "q", *AWKWARD_NAMES],
                 alert={"command": f'{RECORD_ALERTS}; printf "%s\\n" "$ODDOUT_TEXT" >> texts'})
+    texts = cluster.folder / "texts"
     for number, name in enumerate(AWKWARD_NAMES):
         site.set(name, 30 + 10 * number)
     for name in AWKWARD_NAMES:
         text = site.wait_alert(event="raised", sensor=name)["text"]
         assert text.startswith(f"{name} disagrees")
-        wait_for(lambda: (cluster.folder / "texts").exists() and text in (cluster.folder / "texts").read_text())
+        wait_for(lambda: texts.exists() and text in texts.read_text())
         assert [incident["sensor"] for incident in history(cluster, "--sensor", name)] == [name]
         assert site.run("mute", name).stdout.startswith(f"{name} is muted")
     assert {name for name, in stored(cluster, "SELECT sensor FROM verdicts")} == set(site.names)
@@ -195,7 +199,8 @@ def test_states_reach_a_broker_that_comes_late_and_restarts(cluster):
 
     def listen():
         broker.start()
-        client = cluster.spawn("subscriber", ["mosquitto_sub", "-h", "127.0.0.1", "-p", broker.port, "-v", "-t", "#"])
+        client = cluster.spawn("subscriber",
+                               ["mosquitto_sub", "-h", "127.0.0.1", "-p", broker.port, "-v", "-t", "#"])
         return lambda pattern: wait_for(lambda: re.search(pattern, client.text(), re.M), pattern)
 
     hear = listen()

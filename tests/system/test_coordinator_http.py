@@ -38,7 +38,8 @@ def test_reading_is_free_on_loopback_and_changing_is_not(cluster):
     runs = json.loads(site.request("/api/timelines?sensor=b")[1])["timelines"][0]["runs"]
     states = [state for state, _ in itertools.groupby(run["state"] for run in runs)]
     assert states[-2:] == ["agrees", "disagrees"] and not runs[-1]["confirmed"]
-    assert json.loads(site.request("/api/strips?subjects=0,1&cells=3")[1])["strips"] == {"0": "--b", "1": "--c"}
+    assert json.loads(site.request("/api/strips?subjects=0,1&cells=3")[1])["strips"] == {"0": "--b",
+                                                                                         "1": "--c"}
     for path in ("strips?subjects=4", "strips?cells=0", "strips?from=2999-01-01", "timelines?sensor=%FF",
                  "incidents?limit=1e9", "incidents?from=soon"):
         status, body = site.request(f"/api/{path}")
@@ -60,7 +61,8 @@ def test_any_other_address_needs_the_token(cluster):
     cluster.coordinator(prefix=host.prefix).wait_event("started")
 
     def status(path, flags=""):
-        return host.run(f"curl -s --noproxy '*' -o /dev/null -w '%{{http_code}}' {flags} 127.0.0.1:{port}{path}")
+        return host.run(f"curl -s --noproxy '*' -o /dev/null -w '%{{http_code}}' "
+                        f"{flags} 127.0.0.1:{port}{path}")
     assert {status(path) for path in ("/", "/healthz", "/metrics", "/api/status")} == {"401"}
     assert status("/", "-u me:a-token-of-our-own") == "200"
     assert status("/", "-u me:a-token-of-others") == "401"
@@ -81,7 +83,8 @@ def test_large_and_slow_requests_are_cut_off_and_stall_nothing(cluster):
     address = ("127.0.0.1", int(site.address.split(":")[1]))
     for request, refusal in ((b"GET /" + b"a" * 100000 + b" HTTP/1.1\r\n\r\n", b"414"),
                              (b"GET / HTTP/1.1\r\nA: " + b"a" * 100000 + b"\r\n\r\n", b"431"),
-                             (b"POST /api/mute HTTP/1.1\r\nHost: a\r\nContent-Length: 99999999\r\n\r\n", b"413")):
+                             (b"POST /api/mute HTTP/1.1\r\nHost: a\r\nContent-Length: 99999999\r\n\r\n",
+                              b"413")):
         with socket.create_connection(address, timeout=60) as connection:
             assert answer_to(connection, request)[9:12] in (refusal, b"")
 
@@ -125,8 +128,10 @@ def test_prometheus_scrapes_it_and_its_rules_fire(cluster):
 @pytest.fixture
 def browser():
     options = webdriver.ChromeOptions()
-    for flag in ("--headless=new", "--no-sandbox", "--disable-gpu", "--disable-dev-shm-usage", "--no-proxy-server",
-                 "--disable-background-networking", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"):
+    for flag in ("--headless=new", "--no-sandbox", "--disable-gpu", "--disable-dev-shm-usage",
+                 "--no-proxy-server",
+                 "--disable-background-networking",
+                 "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"):
         options.add_argument(flag)
     driver = webdriver.Chrome(service=Service("/usr/bin/chromedriver"), options=options)
     yield driver
@@ -167,6 +172,7 @@ def test_the_dashboard_shows_a_fault_as_it_appears(cluster, browser):
 
     browser.execute_cdp_cmd("Emulation.setDeviceMetricsOverride",
                             {"width": 360, "height": 740, "deviceScaleFactor": 2, "mobile": True})
-    wait_for(lambda: browser.execute_script("return document.documentElement.scrollWidth") == 360, "a narrow page")
+    wait_for(lambda: browser.execute_script("return document.documentElement.scrollWidth") == 360,
+             "a narrow page")
     site.coordinator.kill()
     see("#warnings", "The coordinator does not answer")

@@ -11,7 +11,8 @@ from contextlib import closing
 import pytest
 
 from harness import is_sanitized, oddout, wait_for
-from harness_fleet import (EPOCH_MS, TracedFleet, current_epoch, small_fleet, start, true_state, wait_agreement, write,
+from harness_fleet import (EPOCH_MS, TracedFleet, current_epoch, small_fleet, start, true_state,
+                           wait_agreement, write,
                            write_rows)
 from harness_network import Host
 from harness_operator import RECORD_ALERTS, Site, alerts, history, stored
@@ -50,7 +51,8 @@ def true_incidents(traced, first, last):
     found = set()
     for name in traced.names:
         states = [true_state(row, name) for row in traced.rows]
-        for state, group in itertools.groupby(enumerate(states, traced.first_epoch), key=lambda pair: pair[1]):
+        for state, group in itertools.groupby(enumerate(states, traced.first_epoch),
+                                              key=lambda pair: pair[1]):
             epochs = [epoch for epoch, _ in group]
             if state == "disagrees" and len(epochs) >= HOLD_EPOCHS and first <= epochs[0] <= last:
                 found.add((name, epochs[0] * EPOCH_MS, (epochs[-1] + 1) * EPOCH_MS))
@@ -83,10 +85,14 @@ def test_fifty_kills_lose_nothing_and_repeat_nothing(cluster):
     assert len(upheld) >= 2
     assert sorted(upheld) == sorted(true_incidents(traced, first, last))
 
-    wanted = {(incident["incident"], event) for incident in incidents for event in ("raised", incident["standing"])}
-    wait_for(lambda: wanted <= {(alert["incident"], alert["event"]) for alert in alerts(cluster)}, "all alerts")
-    delivered = {(alert["id"], alert["incident"], alert["event"], alert["sensor"]) for alert in alerts(cluster)}
-    assert len({alert[0] for alert in delivered}) == len({alert[1:3] for alert in delivered}) == len(delivered)
+    wanted = {(incident["incident"], event) for incident in incidents
+              for event in ("raised", incident["standing"])}
+    wait_for(lambda: wanted <= {(alert["incident"], alert["event"]) for alert in alerts(cluster)},
+             "all alerts")
+    delivered = {(alert["id"], alert["incident"], alert["event"], alert["sensor"])
+                 for alert in alerts(cluster)}
+    assert len({alert[0] for alert in delivered}) == len({alert[1:3]
+                                                          for alert in delivered}) == len(delivered)
 
 
 def test_a_full_disk_is_told_and_caught_up_with(cluster):
