@@ -1,1 +1,3 @@
-daemon_sources += files('startup_pages.c', 'station.c')
+daemon_sources += files(
+  'station.c',
+)

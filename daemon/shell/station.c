@@ -3,12 +3,7 @@
 #include "common/base/memory.h"
 #include "common/mixture/summary.h"
 #include "daemon/core/node.h"
-#include "daemon/shell/startup_pages.h"
 #include "daemon/sources/sources.h"
-
-enum {
-    STARTUP_MS = 1000, /* the handshakes are over by then */
-};
 
 typedef struct {
     Service *service;
@@ -16,7 +11,6 @@ typedef struct {
     Reading *readings;
     Node *node;
     int64_t wakes_ms;   /* a replay's node is made early, and sleeps until then */
-    int64_t settles_ms; /* TIME_NEVER once it has */
     bool has_started, leaving;
 } Station;
 
@@ -49,7 +43,6 @@ static void station_start(void *context, int64_t now_ms, const BootSeed *seed, c
     station->node = node_new(service->fleet, service->party, station->wakes_ms, seed, shell);
     station->has_started = true;
     station->leaving = false;
-    station->settles_ms = now_ms + STARTUP_MS;
 }
 
 static void station_stop(void *context)
@@ -113,10 +106,6 @@ static int64_t station_advance(void *context, int64_t now_ms)
     sample_due_epochs(station, now_ms);
     if (node_deadline(station->node) <= now_ms)
         node_tick(station->node, now_ms);
-    if (now_ms >= station->settles_ms) {
-        startup_pages_release();
-        station->settles_ms = TIME_NEVER;
-    }
     JournalHead *journal = station->service->journal.head;
     if (journal)
         journal->finished = station->leaving && node_has_left(station->node);
