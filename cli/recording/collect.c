@@ -37,7 +37,7 @@ static char *quantity_of(const Pass *pass, const Row *row, uint32_t value)
         list_take(&asked, ',');
     if (layout->picked_by_quantity)
         return cell_printable(list_take(&asked, ','));
-    if (layout->quantity_column != NOT_FOUND)
+    if (row && layout->quantity_column != NOT_FOUND)
         return cell_printable(row->cells[layout->quantity_column]);
     /* Files may spell their one column differently. */
     if (layout->shape == SHAPE_WIDE || layout->value_count == 1)

@@ -40,7 +40,7 @@ static inline void add_cell(Rows *rows, Cell cell)
 static void split_plain(Rows *rows, Cell line)
 {
     const char *start = line.text, *end = line.text + line.length;
-    const char delimiter = rows->dialect.delimiter, other = rows->dialect.merge ? (char)'\t' : delimiter;
+    const char delimiter = rows->dialect.delimiter, other = (char)(rows->dialect.merge ? '\t' : delimiter);
     rows->row.count = rows->row.filled = 0;
     for (const char *at = start; at < end; at++)
         if (*at == delimiter || *at == other) {

@@ -114,7 +114,7 @@ static char *keep_largest_group(Recording *recording, const char *(*label_of)(co
         if (sizes[i] > sizes[largest] ||
             (sizes[i] == sizes[largest] && cell_equal(labels.keys[i], cell_of("temperature"))))
             largest = i;
-    bool mixed = labels.keys[largest].length &&
+    bool mixed = labels.count > 1 && labels.keys[largest].length &&
                  labels.count - (dictionary_find(&labels, cell_of("")) != NOT_FOUND) > 1;
     for (Series *series = recording->series; series < recording_end(recording); series++) {
         uint32_t group = dictionary_find(&labels, cell_of(label_of(series)));

@@ -177,8 +177,9 @@ void report_traffic(FILE *out, const Result *result)
     const RunOutcome *outcome = &result->outcome;
     const Fleet *fleet = result->plan->fleet;
     uint64_t datagrams = traffic_datagrams(&outcome->traffic);
-    fprintf(out, "Traffic: %s datagrams, %.0f%% of the %s that sending every reading would take\n",
-            grouped_text(datagrams).text, 100.0 * (double)datagrams / (double)result->datagrams_to_send_all,
+    double percent = 100.0 * (double)datagrams / (double)result->datagrams_to_send_all;
+    fprintf(out, "Traffic: %s datagrams, %.*f%% of the %s that sending every reading would take\n",
+            grouped_text(datagrams).text, percent < 10, percent,
             grouped_text(result->datagrams_to_send_all).text);
     put_kinds(out, &outcome->traffic);
     fprintf(out, "  %s bytes, or %.1f for each reading with IP headers\n",

@@ -3,6 +3,7 @@
 
 #include "common/base/memory.h"
 #include "common/config/monitor_rules.h"
+#include "common/io/printable.h"
 #include "coordinator/incidents/sentence.h"
 
 enum {
@@ -63,7 +64,9 @@ static void put_incident(FILE *out, const Result *result, const Incident *incide
                                 incident_open(incident) ? ", to the end" : "",
                                 shown.evidence.epoch != incident->evidence.epoch ? ", at worst" : "");
     char *sentence = incident_describe(player->fleet, &shown, since);
-    fprintf(out, "  %s\n", sentence);
+    char *printable = printable_copy(sentence);
+    fprintf(out, "  %s\n", printable);
+    free(printable);
     free(sentence);
     free(since);
 }

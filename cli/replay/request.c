@@ -38,7 +38,9 @@ static bool read_number(const char *flag, const char *text, double low, double h
 
 static bool read_count(const char *flag, const char *text, uint32_t *count, Error *error)
 {
-    double number = *count;
+    if (!text)
+        return true;
+    double number = 0;
     const char *expected = "a whole number from 1";
     if (!read_number(flag, text, 1, 1e9, expected, &number, error))
         return false;

@@ -14,6 +14,7 @@ enum {
     RUNGS_IN_DECADE = 9,
     HEADROOM_RUNGS = 3, /* about a factor of two */
     STEPS_SAMPLED = 1000,
+    NOISE_MARGIN = 4,
 };
 
 /* Round numbers, a quarter or so apart; rung 0 is 1. */
@@ -96,11 +97,37 @@ static double resolution_of(const Player *player, const FleetMonitor *monitor)
     return fmin(step * (1 - 1e-9), 0.5);
 }
 
+/* How much the gap between two neighbors typically changes from one epoch to the next. */
+static double jitter_of(const Player *player, const FleetMonitor *monitor)
+{
+    double changes[STEPS_SAMPLED] = {0};
+    size_t count = 0;
+    for (int64_t i = 0, rows = earlier(STEPS_SAMPLED, player->epoch_count); i < rows; i++) {
+        const FleetMember *member = &monitor->members[i % monitor->member_count];
+        int64_t row = player_sample_row(player, i, rows);
+        bool valid = member->neighbor_count > 0 && row > 0;
+        double change = 0;
+        for (int corner = 0; valid && corner < 4; corner++) {
+            const FleetMember *end =
+                corner < 2 ? member : &monitor->members[member->neighbors[i % member->neighbor_count]];
+            Reading reading = player_peek(player, end->inputs[0], row - corner % 2);
+            change += corner % 3 ? -reading.value : reading.value;
+            valid = !reading.reason;
+        }
+        changes[count] = fabs(change);
+        count += valid;
+    }
+    return count ? quantile_of(changes, count, 0.4) : 0;
+}
+
 double threshold_suggest(const Player *player, const FleetMonitor *monitor)
 {
     bool distance = measure_is_distance(monitor->measure);
     int low = (distance ? -12 : -6) * RUNGS_IN_DECADE, top = distance ? 18 * RUNGS_IN_DECADE : 0, high = top;
-    for (double finest = distance ? resolution_of(player, monitor) : 0; rung_value(low) < finest;)
+    /* Close to the noise, nodes would have to talk in every epoch. */
+    double finest =
+        distance ? fmax(resolution_of(player, monitor), NOISE_MARGIN * jitter_of(player, monitor)) : 0;
+    while (low < top && rung_value(low) < finest)
         low++;
     FleetMonitor trial = *monitor;
     while (low < high) {

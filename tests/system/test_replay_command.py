@@ -87,6 +87,13 @@ def test_the_suggested_threshold_finds_the_fault_and_nothing_else(tmp_path, meas
     assert 300 <= incident["since_epoch"] < 305 and 400 <= incident["until_epoch"] < 410
 
 
+def test_the_suggested_threshold_keeps_clear_of_the_noise(tmp_path):
+    noise = random.Random(5)
+    path = trace(tmp_path, {f"s{n}": [round(20 + noise.random(), 2) for _ in range(900)] for n in range(9)})
+    got = replay(tmp_path, path).summary
+    assert 2 <= got["threshold"] <= 4 and got["messages"] < got["send_everything"] / 20
+
+
 def test_an_incident_has_its_numbers_and_hold_times(tmp_path):
     cold = {"a": [-18.3] * 60, "b": [-17.9] * 60, "c": [-18] * 10 + [-9.4] * 3 + [-18] * 17 + [-9.4] * 30}
     path = trace(tmp_path, cold, dated=True)
