@@ -60,9 +60,10 @@ static int reading_score(const Table *table, uint32_t index)
         return 100 - meaning.rank;
     if (column->distinct == 1 || (length > 2 && strcasecmp(column->name + length - 3, "_id") == 0))
         return 1;
-    return quantity && strcmp(quantity, "temperature") == 0 ? 4
-           : 4 * column->numbers > table->sample_count      ? 3
-                                                            : 2;
+    Cell kind = cell_of(quantity ? quantity : "");
+    if (4 * column->numbers <= table->sample_count || cell_among(kind, "battery|signal|energy") >= 0)
+        return 2;
+    return cell_equal(kind, cell_of("temperature")) ? 4 : 3;
 }
 
 /* NOT_FOUND if there is none. */

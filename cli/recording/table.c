@@ -102,7 +102,9 @@ static void profile_column(Table *table, uint32_t index)
         bool is_time = stamp_scan(cell, &stamp);
         column->filled++;
         column->numbers += is_number;
-        column->wholes += is_number && spelling == SPELLING_WHOLE;
+        /* A data frame writes 5331.0 for a whole number in a column that has gaps. */
+        bool point_zero = cell.length > 2 && memcmp(cell.text + cell.length - 2, ".0", 2) == 0;
+        column->wholes += is_number && (spelling == SPELLING_WHOLE || point_zero);
         column->dates += is_time && stamp.part_count;
         column->clocks += is_time && stamp.has_clock;
         dictionary_add(&seen, cell);

@@ -40,7 +40,7 @@ static const struct {
     {"battery", "battery|batt|battv|bat"},
     {"voltage", "voltage|volt"},
     {"power", "power"},
-    {"energy", "energy"},
+    {"energy", "energy|yield"},
     {"light", "light|lux|illuminance"},
     {"signal", "rssi|linkquality|lqi|snr"},
 };

@@ -179,7 +179,8 @@ static bool read_protocol(const Typed *typed, Request *request, Error *error)
         (!request->heartbeat_off && !read_span("heartbeat", typed->heartbeat, &request->heartbeat, error)))
         return false;
     request->multicast = transport == 1 || request->monitor.mode == MODE_BROADCAST;
-    return !request->heartbeat.given || request->heartbeat.ms || request->heartbeat.epochs ||
+    return !typed->heartbeat || request->heartbeat_off || request->heartbeat.ms ||
+           request->heartbeat.epochs ||
            refuse(error, "heartbeat", typed->heartbeat, "1 epoch or more, or off");
 }
 

@@ -101,6 +101,7 @@ SAME = {
     "long under unknown names": long("kdy,co,kolik", jitter_s=7),
     "long in another order": long("v,note,place,when", "{value},ok,{name},{time}", grouped=True, jitter_s=7),
     "long with more readings": long("ts,device,rssi,temperature", "{time},{name},-{other},{value}"),
+    "long with a battery first": long("ts,device,battery,pm", "{time},{name},{other},{value}"),
     "Home Assistant": long("entity_id,state,last_changed", "{name},{value},{time}", "%FT%T.000Z", True, 7),
     "InfluxDB": "#group,false,false,true,false,false,true,true\n#default,_result,,,,,,\n" + long(
         ",result,table,_start,_time,_value,_field,room",
@@ -138,6 +139,11 @@ def test_sensors_may_have_any_name(tmp_path, clock):
             for i, at in enumerate(TIMES)]
     got = replay(tmp_path, "-", input=",".join([clock, *names]) + "\n" + "".join(rows))
     assert list(got.readings) == names
+
+
+def test_whole_numbers_from_a_data_frame(tmp_path):
+    text = "epoch,mote_id,value\n" + "".join(f"{i}.0,{n}.0,{n}.5\n" for i in range(9) for n in (7, 8))
+    assert replay(tmp_path, "-", input=text).readings == {"7.0": [7.5] * 9, "8.0": [8.5] * 9}
 
 
 def test_gzip(tmp_path):
