@@ -88,8 +88,8 @@ static WitnessOption option_of(const Moment *moment, uint32_t position)
     option.announcing = link_announcing(link, view, moment->epoch);
     option.hopeful = is_hopeful(moment, position);
     option.wanted = view->own && neighbor_set_has(&view->own->watch, position);
-    option.given = (option.wanted && !option.announcing) ||
-                   (view->other && neighbor_set_has(&view->other->watch, link->back));
+    option.shared = view->other && neighbor_set_has(&view->other->watch, link->back);
+    option.given = option.shared || (option.wanted && !option.announcing);
     return option;
 }
 

@@ -9,6 +9,9 @@
 #define NEW_BY_MULTICAST 0.5
 #define NEW_BY_UNICAST 0.03
 
+/* A link that the other end needs anyway counts for more: it adds no heartbeats. */
+#define SHARED 2.0
+
 /* A reading is worth a message in an answer if it multiplies the pair's slack by this. */
 #define REPLY_GAIN 6.0
 
@@ -39,8 +42,10 @@ static bool may_agree(const Choice *choice)
 static double merit(const WitnessOption *option, bool similar)
 {
     double margin = similar ? option->margin : -option->margin;
-    if (margin <= 0 || option->color != COLOR_OPEN)
+    if (margin <= 0)
         return margin;
+    if (option->color != COLOR_OPEN)
+        return option->shared ? margin * SHARED : margin;
     return margin * (option->multicast ? NEW_BY_MULTICAST : NEW_BY_UNICAST);
 }
 

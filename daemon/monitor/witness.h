@@ -10,7 +10,8 @@ typedef struct {
     double margin;   /* against the other end's estimate; -INFINITY if that has no vote */
     int64_t age;     /* of the other end's announcement; -1 if it has never made one */
     bool multicast;  /* one announcement serves all such links */
-    bool given;      /* watched anyway: local, needed by the other end, or our flag cannot be lowered */
+    bool given;      /* watched anyway: local, shared, or our flag cannot be lowered */
+    bool shared;     /* the other end needs it */
     bool announcing; /* our flag can be set either way at no cost */
     bool hopeful;    /* our announcement is on its way, and the answer may show the pair to be similar */
     bool wanted;     /* our flag: as it is, and then as it should be */
