@@ -6,6 +6,8 @@
 
 #include "daemon/geometry/norm.h"
 
+#define FLATTENED __attribute__((flatten))
+
 static inline Margin margin_at(const Nearness *nearness, double distance)
 {
     return (Margin){nearness->radius - distance, rounding_guard(distance + nearness->size)};
@@ -59,9 +61,13 @@ bool nearness_zone_holds(const Nearness *nearness, ZoneShape shape, const Refere
 
 static Nearness nearness_of(const Geometry *geometry)
 {
-    /* In one dimension all norms are one, so take the cheapest. */
-    Measure norm = geometry->dimensions == 1 ? (Measure){.kind = MEASURE_L1} : geometry->measure;
-    return (Nearness){.norm = norm, .count = geometry->dimensions, .radius = geometry->bound};
+    return (Nearness){.norm = geometry->measure, .count = geometry->dimensions, .radius = geometry->bound};
+}
+
+/* In one dimension all norms are one. Flattened with these constants, the code above has no loop left. */
+static Nearness nearness_on_line(const Geometry *geometry)
+{
+    return (Nearness){.norm = {.kind = MEASURE_L1}, .count = 1, .radius = geometry->bound};
 }
 
 static double distance_bound(double threshold)
@@ -69,17 +75,18 @@ static double distance_bound(double threshold)
     return threshold * (1 + TIE_TOLERANCE);
 }
 
-static Margin distance_margin(const Geometry *geometry, const double *x, const double *y)
+FLATTENED static Margin distance_margin(const Geometry *geometry, const double *x, const double *y)
 {
-    Nearness nearness = nearness_of(geometry);
-    return nearness_margin(&nearness, x, y);
+    Nearness line = nearness_on_line(geometry), space = nearness_of(geometry);
+    return geometry->dimensions == 1 ? nearness_margin(&line, x, y) : nearness_margin(&space, x, y);
 }
 
-static bool distance_zone_holds(const Geometry *geometry, ZoneShape shape, const References *references,
-                                const double *x)
+FLATTENED static bool distance_zone_holds(const Geometry *geometry, ZoneShape shape,
+                                          const References *references, const double *x)
 {
-    Nearness nearness = nearness_of(geometry);
-    return nearness_zone_holds(&nearness, shape, references, x);
+    Nearness line = nearness_on_line(geometry), space = nearness_of(geometry);
+    return geometry->dimensions == 1 ? nearness_zone_holds(&line, shape, references, x)
+                                     : nearness_zone_holds(&space, shape, references, x);
 }
 
 const MeasureFamily distance_family = {distance_bound, NULL, distance_margin, distance_zone_holds};
