@@ -22,12 +22,14 @@ TRACES = DATA / "traces"
 TEMPERATURE = Setting(TRACES / "intel-temperature.csv", 5, 3, "l1", 5, 2)
 
 
+def cell_text(cell: object) -> str:
+    return f"{cell:,}" if isinstance(cell, int) else f"{cell:.2f}" if isinstance(cell, float) else str(cell)
+
+
 def print_table(title: str, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     print(f"\n## {title}\n\n| {' | '.join(header)} |\n|---|{'--:|' * (len(header) - 1)}")
     for row in rows:
-        cells = (f"{cell:,}" if isinstance(cell, int) else f"{cell:.2f}" if isinstance(cell, float) else str(cell)
-                 for cell in row)
-        print(f"| {' | '.join(cells)} |", flush=True)
+        print(f"| {' | '.join(map(cell_text, row))} |", flush=True)
 
 
 def spread(ratios: Sequence[float]) -> str:
@@ -74,10 +76,12 @@ def report_baseline() -> None:
 def generated_traces(folder: Path) -> list[Setting]:
     draw_from = random.Random(7)
     steps = [[draw_from.gauss(0, 1) for _ in range(6)] for _ in range(5000)]
-    walks = itertools.accumulate(steps, lambda at, step: [0.999 * x + 0.05 * dx for x, dx in zip(at, step)])
+    walks = steps[:1]
+    for step in steps[1:]:
+        walks.append([0.999 * x + 0.05 * dx for x, dx in zip(walks[-1], step)])
     noise = [[i + 0.5 * dx for i, dx in enumerate(step)] for step in steps]
-    return [Setting(write_trace(folder / "random-walks.csv", list(walks)), 6, 1, "linf", 2, 2),
-            Setting(write_trace(folder / "white-noise.csv", noise), 6, 4, "l2", 7, 2)]
+    return [Setting(write_trace(folder / "random-walks.csv", walks), 6, 1, "linf", 2, 2),
+            Setting(write_trace(folder / "white-noise.csv", noise), 6, 4, "l2", 5, 2)]
 
 
 def report_others() -> None:
@@ -115,7 +119,7 @@ def report_central() -> None:
 def report_heartbeats() -> None:
     print_table("Datagrams against the heartbeat", ["Heartbeat (epochs)", "At 30 s an epoch", *TRANSPORTS], (
         [beat, "never" if beat == "off" else f"{int(beat) / 2:g} min",
-         *(replay(replace(TEMPERATURE, heartbeat=beat).by(transport))["datagrams"] for transport in TRANSPORTS)]
+         *(replay(replace(TEMPERATURE, heartbeat=beat).by(way))["datagrams"] for way in TRANSPORTS)]
         for beat in ("2", "10", "20", "60", "240", "off")))
 
 
@@ -124,9 +128,8 @@ def report_loss() -> None:
     for transport, loss in itertools.product(TRANSPORTS, (0, 0.05, 0.2, 0.5)):
         setting = replace(TEMPERATURE, heartbeat="60", transport=transport, loss=loss)
         report = replay(setting)
-        timely = report["timeliness"]
-        rows.append([f"{transport}, {loss:.0%}", report["datagrams"], f"{timely['on_time']:.3%}",
-                     float(timely["mean_repair_epochs"]), float(timely["longest_repair_epochs"]),
+        rows.append([f"{transport}, {loss:.0%}", report["datagrams"], f"{report['timely_share']:.3%}",
+                     float(report["mean_repair_epochs"]), float(report["longest_repair_epochs"]),
                      wrong_verdicts(setting)])
     print_table("Under loss", ["Loss", "Datagrams", "Right within the epoch", "Mean repair (epochs)",
                                "Longest repair", "Wrong in the end"], rows)
@@ -151,7 +154,8 @@ def report_sweeps(out: Path) -> None:
                          "violations": paper_sweeps.violations(TRACES)}.items():
         draw(out / f"traffic-{name}.png", panels)
         for panel in panels:
-            print_table(f"{panel.title}: {panel.y_label} by {panel.x_label}", ["", *(f"{x:g}" for x in panel.xs)],
+            print_table(f"{panel.title}: {panel.y_label} by {panel.x_label}",
+                        ["", *(f"{x:g}" for x in panel.xs)],
                         ([line, *ys] for line, ys in panel.lines.items()))
 
 

@@ -23,7 +23,8 @@ def stretch(measure: str, window: int) -> float:
 
 
 def setting_of(traces: Path, name: str, measure: str, threshold: float, window: int = 3) -> Setting:
-    return Setting(traces / f"{name}.csv", 5, window, measure, round(threshold * stretch(measure, window), 2), 2)
+    scaled = round(threshold * stretch(measure, window), 2)
+    return Setting(traces / f"{name}.csv", 5, window, measure, scaled, 2)
 
 
 def compare(title: str, x_label: str, xs: Sequence[float], settings: Sequence[Setting]) -> Panel:
@@ -53,7 +54,8 @@ def by_shape(traces: Path) -> list[Panel]:
         middle = setting_of(traces, name, "l2", threshold)
         windows, sizes, supports = (1, 2, 3, 5, 8, 16), range(3, 9), range(1, 8)
         panels.append([
-            compare(title, "window", windows, [setting_of(traces, name, "l2", threshold, w) for w in windows]),
+            compare(title, "window", windows,
+                    [setting_of(traces, name, "l2", threshold, w) for w in windows]),
             compare(title, "sensors", sizes, [replace(middle, sensors=size) for size in sizes]),
             compare(title, "minimum support among 8 sensors", supports,
                     [replace(middle, sensors=8, support=support) for support in supports])])

@@ -1,5 +1,6 @@
 """Brute force for the distances, and the two central baselines: sending everything, and a deadband."""
 import csv
+import itertools
 import tempfile
 from dataclasses import dataclass
 from pathlib import Path
@@ -32,16 +33,17 @@ def brute_force(setting: Setting, readings: Readings) -> Verdicts:
     windows = np.lib.stride_tricks.sliding_window_view(readings, setting.window, axis=0)
     distances = np.linalg.norm(windows[:, :, None] - windows[:, None, :], float(setting.measure[1:]), axis=3)
     similar = distances <= setting.threshold * (1 + 1e-9)
+    if setting.support:
+        return np.array(similar.sum(axis=2) - 1 >= setting.support)
     ones, others = np.triu_indices(setting.sensors, 1)
-    return np.array(similar.sum(axis=2) - 1 >= setting.support if setting.support else similar[:, ones, others])
+    return np.array(similar[:, ones, others])
 
 
 def deadband(setting: Setting, band: float) -> Central:
     """Each sensor sends a reading that is more than `band` from the last one sent; the server holds that."""
     readings = read_trace(setting)
-    held = readings.copy()
-    for epoch in range(1, len(held)):
-        held[epoch] = np.where(abs(readings[epoch] - held[epoch - 1]) > band, readings[epoch], held[epoch - 1])
+    held = np.array([list(itertools.accumulate(series, lambda sent, x: x if abs(x - sent) > band else sent))
+                     for series in readings.T.tolist()]).T
     wrong = brute_force(setting, held) != brute_force(setting, readings)
     return Central(setting.sensors + int((held[1:] != held[:-1]).sum()), int(wrong.sum()))
 

@@ -41,7 +41,7 @@ def test_datagrams_of_every_kind(data, transport, most):
 
 @pytest.mark.parametrize("transport, least", [("unicast", 0.998), ("multicast", 0.995)])
 def test_verdicts_are_timely_under_loss(data, transport, least):
-    assert replay(replace(temperature(data, transport), loss=0.2))["timeliness"]["on_time"] >= least
+    assert replay(replace(temperature(data, transport), loss=0.2))["timely_share"] >= least
 
 
 @pytest.mark.parametrize("transport", TRANSPORTS)
@@ -66,6 +66,6 @@ def test_a_constant_tie_costs_only_the_first_exchange(tmp_path, transport):
 @pytest.mark.parametrize("transport", TRANSPORTS)
 def test_an_update_of_three_full_doubles_fits_80_bytes(tmp_path, transport):
     rows = [[(t * (i + 1) % 47) / 7 + t / 3 for i in range(5)] for t in range(2000)]
-    report = replay(Setting(write_trace(tmp_path / "thirds.csv", rows), 5, 3, "l1", 5, 2, transport=transport))
-    updates = report["traffic"]["updates"]
+    trace = write_trace(tmp_path / "thirds.csv", rows)
+    updates = replay(Setting(trace, 5, 3, "l1", 5, 2, transport=transport))["kinds"]["update"]
     assert 27 + 3 * 8 < updates["bytes"] / updates["datagrams"] <= 80
