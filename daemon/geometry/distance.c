@@ -21,6 +21,15 @@ Margin nearness_margin(const Nearness *nearness, const double *x, const double *
     return margin_at(nearness, norm_of(nearness->norm, gap, nearness->count));
 }
 
+/* Euclidean, from a point to the similar region of L∞. */
+static double distance_to_cube(const Nearness *nearness, const double *point)
+{
+    double excess[MAX_DIMENSIONS];
+    for (uint32_t i = 0; i < nearness->count; i++)
+        excess[i] = fmax(0, fabs(point[i]) - nearness->radius);
+    return norm_of(euclidean, excess, nearness->count);
+}
+
 /* The paper's test: the ball whose diameter runs from the estimate to the drift vector has one color. */
 static double ball_margin(const Nearness *nearness, bool similar, const double *gap, const double *drifted)
 {
@@ -31,6 +40,8 @@ static double ball_margin(const Nearness *nearness, bool similar, const double *
         spoke[i] = (drifted[i] - gap[i]) / 2;
     }
     double reach = norm_of(euclidean, spoke, count) * norm_stretch(nearness->norm, count);
+    if (!similar && nearness->norm.kind == MEASURE_LINF)
+        return reach - distance_to_cube(nearness, center);
     double margin = nearness->radius - norm_of(nearness->norm, center, count);
     return similar ? margin - reach : margin + reach;
 }

@@ -41,9 +41,11 @@ def brute_force(setting: Setting, readings: Readings) -> Verdicts:
 
 def deadband(setting: Setting, band: float) -> Central:
     """Each sensor sends a reading that is more than `band` from the last one sent; the server holds that."""
+    def hold(sent: float, reading: float) -> float:
+        return reading if abs(reading - sent) > band else sent
+
     readings = read_trace(setting)
-    held = np.array([list(itertools.accumulate(series, lambda sent, x: x if abs(x - sent) > band else sent))
-                     for series in readings.T.tolist()]).T
+    held = np.array([list(itertools.accumulate(series, hold)) for series in readings.T.tolist()]).T
     wrong = brute_force(setting, held) != brute_force(setting, readings)
     return Central(setting.sensors + int((held[1:] != held[:-1]).sum()), int(wrong.sum()))
 
