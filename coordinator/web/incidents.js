@@ -52,16 +52,16 @@ export function showOpenIncidents(status) {
   byId("more-incidents").textContent = open.length > shown ? `${open.length - shown} more` : "Fewer";
 }
 
+/** @param {Incident} incident */
+function closedItem({kind, standing, text, since_ms, until_ms}) {
+  const ending = standing === "cleared" ? `cleared after ${spanText(Number(until_ms) - since_ms)}` : standing;
+  return element("li", {class: "dot", "data-state": kind}, ...sentence(text),
+                 element("span", {class: "note"}, ending));
+}
+
 /** @param {Incident[]} incidents */
 export function showClosedIncidents(incidents) {
-  const items =
-    incidents.map((incident) => element(
-                    "li", {class: "dot", "data-state": incident.kind}, ...sentence(incident.text),
-                    element("span", {class: "note"},
-                            incident.standing === "cleared" ?
-                              `cleared after ${spanText(Number(incident.until_ms) - incident.since_ms)}` :
-                              incident.standing)));
-  fill("closed", items.length ? items : [element("li", {class: "note"}, "None")]);
+  fill("closed", incidents.length ? incidents.map(closedItem) : [element("li", {class: "note"}, "None")]);
 }
 
 /** @param {() => void} refresh */

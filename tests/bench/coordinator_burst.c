@@ -115,14 +115,16 @@ int main(int argc, char **argv)
     static Crowd crowd = {.parting = EPOCH_NEVER};
     static uv_timer_t timer = {.data = &crowd};
     Error error = {ERROR_INPUT, "usage: coordinator_burst FLEET.yaml"};
-    if (argc != 2 || !(crowd.fleet = config_load(argv[1], (ConfigOptions){.sources_of = ""}, &error)))
+    Fleet *fleet = argc == 2 ? config_load(argv[1], (ConfigOptions){.sources_of = ""}, &error) : NULL;
+    if (!fleet)
         return error_report(&error);
+    crowd.fleet = fleet;
     struct rlimit files;
     getrlimit(RLIMIT_NOFILE, &files);
     setrlimit(RLIMIT_NOFILE, &(struct rlimit){files.rlim_max, files.rlim_max});
-    origin_parse(&crowd.coordinator, &crowd.fleet->coordinator.address);
-    crowd.members = memory_new(crowd.fleet->node_count, sizeof(Member));
-    for (uint32_t i = 0; i < crowd.fleet->node_count; i++)
+    origin_parse(&crowd.coordinator, &fleet->coordinator.address);
+    crowd.members = memory_new(fleet->node_count, sizeof(Member));
+    for (uint32_t i = 0; i < fleet->node_count; i++)
         if (!start_member(&crowd, i, &error))
             return error_report(&error);
 

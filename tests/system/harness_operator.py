@@ -24,8 +24,8 @@ class Site:
                    for number, name in enumerate(names)}
         self.fleet: Settings = small_fleet(nodes={"gw": {"address": loopback(), "sensors": sensors}},
                                            gossip=gossip)
-        self.fleet["coordinator"] |= {"store": "oddout.db", "alert": {"command": RECORD_ALERTS},
-                                      **coordinator}
+        self.fleet["coordinator"].update(store="oddout.db", alert={"command": RECORD_ALERTS})
+        self.fleet["coordinator"].update(coordinator)
         self.address = self.fleet["coordinator"]["http"]
         for name in names:
             self.set(name, 20)
