@@ -112,8 +112,8 @@ static bool start_member(Crowd *crowd, uint32_t index, Error *error)
 
 int main(int argc, char **argv)
 {
-    static Crowd crowd = {.parting = EPOCH_NEVER};
-    static uv_timer_t timer = {.data = &crowd};
+    Crowd crowd = {.parting = EPOCH_NEVER};
+    uv_timer_t timer = {.data = &crowd};
     Error error = {ERROR_INPUT, "usage: coordinator_burst FLEET.yaml"};
     Fleet *fleet = argc == 2 ? config_load(argv[1], (ConfigOptions){.sources_of = ""}, &error) : NULL;
     if (!fleet)
