@@ -135,6 +135,7 @@ static bool plan_from_flags(Plan *plan, const Request *request, Error *error)
     if (!plan->recording)
         return false;
     Fleet *fleet = plan->fleet = fleet_new();
+    fleet->gossip.enabled = request->gossip;
     set_timing(fleet, plan->recording, request);
     add_monitor(fleet, plan->recording, request);
     FleetMonitor *monitor = fleet->monitors;

@@ -196,8 +196,7 @@ static bool read_run(const Typed *typed, Request *request, Error *error)
     faults->seed = typed->seed ? strtoull(typed->seed, &end, 10) : 1;
     if (typed->seed && (*end || !is_digit(*typed->seed)))
         return refuse(error, "seed", typed->seed, "a whole number");
-    if (typed->gossip && !request->fleet_path)
-        return error_set(error, ERROR_INPUT, "--gossip needs --fleet, which has its settings");
+
     if (typed->reasons && !request->verdicts_path)
         return error_set(error, ERROR_INPUT, "--reasons adds to the file of --verdicts, which is not given");
     return read_share("loss", typed->loss, nextafter(1, 0), &faults->loss, error) &&
@@ -270,7 +269,7 @@ bool request_read(Request *request, Purpose purpose, int argc, char **argv, int 
     const ProgramFlag running[] = {
         {"", NULL, "Running"},
         {"fleet", "FLEET.yaml", "Take all of the above from a fleet file", &request->fleet_path},
-        {"gossip", NULL, "Also run that fleet's gossip, and count its traffic", &typed.gossip},
+        {"gossip", NULL, "Also run gossip, and count its traffic", &typed.gossip},
         {"loss", "P", "Share of datagrams that are lost", &typed.loss},
         {"duplicate", "P", "Share that arrive twice", &typed.duplicate},
         {"late", "P", "Share that arrive up to 8 epochs late", &typed.late},

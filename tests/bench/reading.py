@@ -6,7 +6,8 @@ import tempfile
 from datetime import datetime, timedelta
 from pathlib import Path
 
-from scale import BUILD, cost_of
+from scale import cost_of
+from harness import BUILD  # on the path that scale sets up
 
 SENSORS = 10
 

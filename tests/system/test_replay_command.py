@@ -73,6 +73,7 @@ def test_counts_add_up_and_follow_the_flags(tmp_path):
     assert got["messages"] == got["kinds"]["update"]["datagrams"] + got["kinds"]["report"]["datagrams"]
     assert got["ip_bytes"] == got["bytes"] + 28 * got["datagrams"]
     assert run("--heartbeat", 60) == got
+    assert run("--gossip")["kinds"]["gossip"]["datagrams"] > got["kinds"]["gossip"]["datagrams"] == 0
     assert run("--transport", "multicast")["messages"] < got["messages"]
     assert run("--loss", 0.3)["kinds"]["repeat"]["datagrams"] > got["kinds"]["repeat"]["datagrams"]
     assert run("--late", 1)["timely_share"] < got["timely_share"] == 1
