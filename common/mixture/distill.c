@@ -59,7 +59,7 @@ static void seed_modes(Distillation *work)
     Picture *picture = work->picture;
     double heavy = heavy_mass(work->rules);
     Pairing pairing;
-    pairing_start(&pairing, &picture->clusters, &work->scale);
+    pairing_start(&pairing, &picture->clusters, &work->scale, 1);
     while (mass_of_heavy(&pairing, heavy) < MAJORITY)
         pairing_join(&pairing, pairing_cheapest(&pairing));
     uint32_t modes[MAX_CLUSTERS];
@@ -164,12 +164,12 @@ static bool admit_usual(Distillation *work)
 static bool group_the_rest(const Distillation *work, bool *chosen)
 {
     const Mixture *clusters = &work->picture->clusters;
-    uint32_t places[MAX_CLUSTERS], count = 0;
+    uint32_t places[MAX_CLUSTERS] = {0}, count = 0;
     for (uint32_t i = 0; i < clusters->count; i++)
         places[i] = work->modes[i] == NO_GROUP ? count++ : NO_GROUP;
     Mixture rest = mixture_regroup(clusters, places, count);
     Pairing pairing;
-    pairing_start(&pairing, &rest, &work->scale);
+    pairing_start(&pairing, &rest, &work->scale, 1);
     mixture_free(&rest);
     double heavy = heavy_mass(work->rules);
     while (pairing.count > 1 && mass_of_heavy(&pairing, heavy) == 0)
@@ -184,7 +184,7 @@ static bool group_the_rest(const Distillation *work, bool *chosen)
 static bool add_mode(Distillation *work)
 {
     Picture *picture = work->picture;
-    bool chosen[MAX_CLUSTERS], distinct = true;
+    bool chosen[MAX_CLUSTERS] = {0}, distinct = true;
     if (picture->mode_count == MAX_MODES || !group_the_rest(work, chosen))
         return false;
     uint32_t added = picture->mode_count++;

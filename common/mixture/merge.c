@@ -118,7 +118,7 @@ static void merge(Mixture *mixture, uint32_t limit, uint32_t lossless_limit, con
         return;
     Scale scale = scale_of(mixture, least_deviation);
     Pairing pairing;
-    pairing_start(&pairing, mixture, &scale);
+    pairing_start(&pairing, mixture, &scale, limit);
     bool lossy = false;
     while (pairing.count > 1) {
         uint32_t cheapest = pairing_cheapest(&pairing);

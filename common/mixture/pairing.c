@@ -15,6 +15,8 @@ typedef struct {
 /* Selection by partition; it reorders the items. */
 static double weighted_median(Weighted *items, uint32_t count)
 {
+    if (count == 0)
+        return 0;
     double wanted = 0;
     for (uint32_t i = 0; i < count; i++)
         wanted += items[i].mass / 2;
@@ -29,10 +31,9 @@ static double weighted_median(Weighted *items, uint32_t count)
         double side = below >= wanted ? -1 : 1;
         wanted -= side > 0 ? below + equal : 0;
         uint32_t kept = 0;
-        for (uint32_t i = 0; i < count; i++) {
-            items[kept] = items[i];
-            kept += side * items[kept].value > side * pivot;
-        }
+        for (uint32_t i = 0; i < count; i++)
+            if (side * items[i].value > side * pivot)
+                items[kept++] = items[i];
         if (kept == 0) /* by rounding in the sums */
             return pivot;
         count = kept;
@@ -64,7 +65,7 @@ static double typical_deviation(const Mixture *mixture, uint32_t dimension, doub
 Scale scale_of(const Mixture *mixture, const double *least_unit)
 {
     Scale scale = {0};
-    for (uint32_t d = 0; mixture->count && d < mixture->dimensions; d++) {
+    for (uint32_t d = 0; d < mixture->dimensions; d++) {
         Weighted items[MAX_UNMERGED];
         for (uint32_t i = 0; i < mixture->count; i++)
             items[i] = (Weighted){mixture_cluster(mixture, i)->mean[d], mixture_cluster(mixture, i)->mass};
@@ -86,8 +87,9 @@ static void find_partner(Pairing *pairing, uint32_t group)
         for (uint32_t i = 0; i < count; i++)
             costs[i] += (position[i] - position[group]) * (position[i] - position[group]);
     }
+    double own = pairing->mass[group], crowding = pairing->crowding;
     for (uint32_t i = 0; i < count; i++)
-        costs[i] = costs[i] * costs[i] / (pairing->inverse_mass[i] + pairing->inverse_mass[group]);
+        costs[i] = costs[i] * costs[i] * own * pairing->mass[i] * (1 / (own + pairing->mass[i]) + crowding);
     costs[group] = INFINITY;
     double least = INFINITY;
     uint32_t partner = NO_GROUP;
@@ -100,8 +102,9 @@ static void find_partner(Pairing *pairing, uint32_t group)
     pairing->partner[group] = partner;
 }
 
-void pairing_start(Pairing *pairing, const Mixture *mixture, const Scale *scale)
+void pairing_start(Pairing *pairing, const Mixture *mixture, const Scale *scale, uint32_t limit)
 {
+    pairing->crowding = limit / mixture_mass(mixture);
     pairing->dimensions = mixture->dimensions;
     pairing->cluster_count = mixture->count;
     pairing->count = 0;
@@ -110,7 +113,6 @@ void pairing_start(Pairing *pairing, const Mixture *mixture, const Scale *scale)
         const Cluster *cluster = mixture_cluster(mixture, i);
         pairing->groups[i] = pairing->count++;
         pairing->mass[i] = cluster->mass;
-        pairing->inverse_mass[i] = 1 / cluster->mass;
         for (uint32_t d = 0; d < mixture->dimensions; d++) {
             double position = (cluster->mean[d] - scale->center[d]) / scale->unit[d];
             pairing->position[d][i] = fabs(position) < FARTHEST ? position : copysign(FARTHEST, position);
@@ -146,7 +148,6 @@ static void remove_group(Pairing *pairing, uint32_t gone)
 {
     uint32_t last = --pairing->count;
     pairing->mass[gone] = pairing->mass[last];
-    pairing->inverse_mass[gone] = pairing->inverse_mass[last];
     pairing->partner[gone] = pairing->partner[last];
     pairing->cost[gone] = pairing->cost[last];
     for (uint32_t d = 0; d < pairing->dimensions; d++)
@@ -160,8 +161,7 @@ void pairing_join(Pairing *pairing, uint32_t cheapest)
     uint32_t partner = pairing->partner[cheapest];
     uint32_t kept = cheapest < partner ? cheapest : partner, gone = cheapest + partner - kept;
     pairing->mass[kept] += pairing->mass[gone];
-    pairing->inverse_mass[kept] = 1 / pairing->mass[kept];
-    double share = pairing->mass[gone] * pairing->inverse_mass[kept];
+    double share = pairing->mass[gone] / pairing->mass[kept];
     for (uint32_t d = 0; d < pairing->dimensions; d++)
         pairing->position[d][kept] += share * (pairing->position[d][gone] - pairing->position[d][kept]);
     renumber(pairing->groups, pairing->cluster_count, gone, kept);

@@ -26,7 +26,7 @@ json_t *picture_summary_json(const Picture *picture, const Fleet *fleet)
         json_array_append_new(names, json_string(gossip_dimension_name(fleet, i)));
     json_t *json = json_pack("{ss sI sI so so}", "monitor", fleet->monitors[fleet->gossip.monitor].name,
                              "generation", (json_int_t)picture->generation, "sampled_ms",
-                             (json_int_t)(picture->generation * fleet->epoch_ms), "dimensions", names,
+                             (json_int_t)picture->generation * fleet->epoch_ms, "dimensions", names,
                              "quantiles", picture_quantiles_json(picture));
     json_object_update_new(json, picture_json(picture));
     return json;

@@ -194,7 +194,7 @@ START_TEST(mass_survives_loss_duplicates_and_delay)
         monitor_connect(&world.fleet->monitors[0], i - 1, i);
     settings->rounds = 12;
     start((Faults){.loss = 0.3, .duplicate = 0.3, .late = 0.1, .seed = (uint64_t)_i});
-    run(2 * LATE_EPOCHS);
+    run(INT64_C(2) * LATE_EPOCHS);
     ck_assert(held_mass() == world.fleet->sensor_count);
     ck_assert_uint_eq(result()->picture->clusters.count, 80);
     for (uint32_t i = 0; i < world.fleet->sensor_count; i++)
@@ -217,7 +217,8 @@ START_TEST(the_three_findings)
     ck_assert(result()->findings[1].kind == FINDING_ISOLATED && result()->findings[1].members[0] == 5);
     const Finding *region = &result()->findings[2];
     ck_assert(region->kind == FINDING_REGIONAL && region->member_count == ROOM);
-    ck_assert_mem_eq(region->members, ((uint32_t[]){8, 9, 10, 11}), ROOM * sizeof(uint32_t));
+    for (uint32_t i = 0; i < ROOM; i++)
+        ck_assert_uint_eq(region->members[i], 8 + i);
     request();
     ck_assert_uint_eq(result()->finding_count, 3);
     ck_assert_uint_eq(world.new_findings, 3);

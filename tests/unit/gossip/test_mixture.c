@@ -99,7 +99,8 @@ static double pair_cost(const Pairing *pairing, uint32_t a, uint32_t b)
     double square = 0;
     for (uint32_t d = 0; d < pairing->dimensions; d++)
         square += pow(pairing->position[d][a] - pairing->position[d][b], 2);
-    return square * sqrt(pairing->mass[a] * pairing->mass[b] / (pairing->mass[a] + pairing->mass[b]));
+    double both = pairing->mass[a] + pairing->mass[b];
+    return square * sqrt(pairing->mass[a] * pairing->mass[b] / both * (1 + both * pairing->crowding));
 }
 
 START_TEST(pairing_joins_the_cheapest_of_all_pairs)
@@ -110,7 +111,7 @@ START_TEST(pairing_joins_the_cheapest_of_all_pairs)
         mixture_cluster(&mixture, i)->mass = 1 + random_below(&random, 1000);
     Scale scale = scale_of(&mixture, no_floor);
     Pairing pairing;
-    pairing_start(&pairing, &mixture, &scale);
+    pairing_start(&pairing, &mixture, &scale, 5);
     while (pairing.count > 1) {
         double least = INFINITY;
         for (uint32_t a = 0; a < pairing.count; a++)
