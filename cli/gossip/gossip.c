@@ -1,148 +1,117 @@
 /* `oddout gossip`: one generation over a snapshot. */
 #include "cli/commands.h"
 
-#include <getopt.h>
 #include <inttypes.h>
-#include <math.h>
 #include <stdio.h>
 
 #include "cli/gossip/report.h"
 #include "common/config/neighborhood.h"
 #include "common/config/scalar.h"
 #include "common/fleet/gossip_plan.h"
+#include "common/io/flags.h"
 #include "common/mixture/codec.h"
 
-static const char help[] =
-    "Usage: oddout gossip FILE [FLAG...]\n"
-    "\n"
-    "Runs one generation of gossip on a simulated network, and prints what the nodes have learned.\n"
-    "FILE has a header, one row a node, and one numeric column a dimension (up to 8).\n"
-    "\n"
-    "  --clusters K      the most clusters in a node's picture (default 8)\n"
-    "  --rounds R        default: enough for the number of nodes and their links\n"
-    "  --sigmas Z        how far out a reading is unusual (default 4)\n"
-    "  --resolution D    a reading this close to the fleet's is never unusual (default 0)\n"
-    "  --columns A,B     the dimensions (default: all numeric columns but the position)\n"
-    "  --position X,Y    with --radius: the columns that place the nodes\n"
-    "  --radius D        gossip only between nodes at most this far apart\n"
-    "  --decimal MARK    point or comma; this and the next two are found out if they are not given\n"
-    "  --delimiter C     the character between cells\n"
-    "  --header-line N   the line that names the columns\n"
-    "  --loss P          the share of datagrams that are lost\n"
-    "  --duplicate P     the share of datagrams that arrive twice\n"
-    "  --crash P         the chance that a node crashes, after each round\n"
-    "  --seed N          of the partners and the faults (default 1)\n"
-    "  --json            print every surviving node's picture as one JSON object\n";
+typedef struct {
+    const char *clusters, *rounds, *sigmas, *resolution, *radius;
+    const char *decimal, *delimiter, *header_line;
+    const char *loss, *duplicate, *crash, *seed;
+} Words;
 
 typedef struct {
-    const char *path;
+    const char *path, *json;
     SnapshotOptions snapshot;
     GossipSettings settings;
     Faults faults;
     double crash, radius;
-    bool json, help;
 } Call;
 
-static const struct option flags[] = {
-    {"clusters", required_argument, NULL, 'k'},
-    {"rounds", required_argument, NULL, 'r'},
-    {"sigmas", required_argument, NULL, 'z'},
-    {"resolution", required_argument, NULL, 'e'},
-    {"columns", required_argument, NULL, 'c'},
-    {"position", required_argument, NULL, 'p'},
-    {"radius", required_argument, NULL, 'a'},
-    {"decimal", required_argument, NULL, 'm'},
-    {"delimiter", required_argument, NULL, 't'},
-    {"header-line", required_argument, NULL, 'n'},
-    {"loss", required_argument, NULL, 'l'},
-    {"duplicate", required_argument, NULL, 'd'},
-    {"crash", required_argument, NULL, 'x'},
-    {"seed", required_argument, NULL, 's'},
-    {"json", no_argument, NULL, 'j'},
-    {"help", no_argument, NULL, 'h'},
-    {0},
-};
-
-static bool read_real(const char *flag, double least, double most, double *real, Error *error)
+/* These two leave the result alone if the flag was not given. */
+static bool read_real(const char *flag, const char *text, double least, double most, double *real,
+                      Error *error)
 {
-    return (scalar_parse_number(optarg, real) && *real >= least && *real <= most) ||
+    return !text || (scalar_parse_number(text, real) && *real >= least && *real <= most) ||
            error_set(error, ERROR_INPUT, "--%s takes a number from %.10g to %.10g", flag, least, most);
 }
 
-static bool read_whole(const char *flag, double least, double most, uint32_t *whole, Error *error)
+static bool read_whole(const char *flag, const char *text, double least, double most, uint32_t *whole,
+                       Error *error)
 {
-    double real;
-    if (!read_real(flag, least, most, &real, error))
+    double real = *whole;
+    if (!read_real(flag, text, least, most, &real, error))
         return false;
     *whole = (uint32_t)real;
     return *whole == real || error_set(error, ERROR_INPUT, "--%s takes a whole number", flag);
 }
 
-static bool read_flag(Call *call, const struct option *option, Error *error)
+static bool read_table_words(const Words *words, TableOptions *table, Error *error)
 {
-    const char *flag = option->name;
-    TableOptions *table = &call->snapshot.table;
-    uint32_t whole = 0;
-    switch (option->val) {
-    case 'k':
-        return read_whole(flag, 1, UINT32_MAX, &call->settings.clusters, error);
-    case 'r':
-        return read_whole(flag, 1, MAX_GOSSIP_ROUNDS, &call->settings.rounds, error);
-    case 'z':
-        return read_real(flag, LEAST_SIGMAS, MOST_SIGMAS, &call->settings.sigmas, error);
-    case 'e':
-        return read_real(flag, 0, MAX_MAGNITUDE, &call->settings.resolution, error);
-    case 'a':
-        return call->settings.neighbors_only = read_real(flag, 0, MAX_MAGNITUDE, &call->radius, error);
-    case 'l':
-        return read_real(flag, 0, 1, &call->faults.loss, error);
-    case 'd':
-        return read_real(flag, 0, 1, &call->faults.duplicate, error);
-    case 'x':
-        return read_real(flag, 0, 1, &call->crash, error);
-    case 's':
-        if (!read_whole(flag, 0, UINT32_MAX, &whole, error))
-            return false;
-        call->faults.seed = whole;
-        return true;
-    case 'n':
-        if (!read_whole(flag, 1, UINT32_MAX, &whole, error))
-            return false;
-        table->header_line = whole;
-        return true;
-    case 'm':
-        table->decimal_mark = strcmp(optarg, "comma") == 0 ? ',' : '.';
-        return strcmp(optarg, "point") == 0 || table->decimal_mark == ',' ||
-               error_set(error, ERROR_INPUT, "--decimal takes point or comma");
-    case 't':
-        table->delimiter = optarg[0];
-        return strlen(optarg) == 1 || error_set(error, ERROR_INPUT, "--delimiter takes one character");
-    case 'c':
-        return (call->snapshot.columns = optarg);
-    case 'p':
-        return (call->snapshot.position = optarg);
-    case 'j':
-        return call->json = true;
-    default:
-        return call->help = true;
-    }
+    if (words->decimal && strcmp(words->decimal, "point") != 0 && strcmp(words->decimal, "comma") != 0)
+        return error_set(error, ERROR_INPUT, "--decimal takes point or comma");
+    if (words->delimiter && strlen(words->delimiter) != 1)
+        return error_set(error, ERROR_INPUT, "--delimiter takes one character");
+    if (words->decimal)
+        table->decimal_mark = strcmp(words->decimal, "comma") == 0 ? ',' : '.';
+    if (words->delimiter)
+        table->delimiter = words->delimiter[0];
+    uint32_t line = 0;
+    bool read = read_whole("header-line", words->header_line, 1, UINT32_MAX, &line, error);
+    table->header_line = line;
+    return read;
 }
 
-static bool read_call(Call *call, int argc, char **argv, Error *error)
+static bool read_words(const Words *words, Call *call, Error *error)
 {
-    for (int code, index; (code = getopt_long(argc, argv, "", flags, &index)) != -1;) {
-        if (code == '?')
-            return error_set(error, ERROR_INPUT, "see 'oddout gossip --help'");
-        if (!read_flag(call, &flags[index], error))
-            return false;
-    }
-    if (call->help)
-        return true;
-    if (argc - optind != 1)
-        return error_set(error, ERROR_INPUT, "gossip takes one file; see 'oddout gossip --help'");
-    call->path = argv[optind];
-    return call->settings.neighbors_only == (call->snapshot.position != NULL) ||
-           error_set(error, ERROR_INPUT, "--position and --radius go together");
+    if (!words->radius != !call->snapshot.position)
+        return error_set(error, ERROR_INPUT, "--position and --radius go together");
+    GossipSettings *settings = &call->settings;
+    settings->neighbors_only = words->radius != NULL;
+    uint32_t seed = 1;
+    bool read = read_whole("clusters", words->clusters, 1, UINT32_MAX, &settings->clusters, error) &&
+                read_whole("rounds", words->rounds, 1, MAX_GOSSIP_ROUNDS, &settings->rounds, error) &&
+                read_real("sigmas", words->sigmas, LEAST_SIGMAS, MOST_SIGMAS, &settings->sigmas, error) &&
+                read_real("resolution", words->resolution, 0, MAX_MAGNITUDE, &settings->resolution, error) &&
+                read_real("radius", words->radius, 0, MAX_MAGNITUDE, &call->radius, error) &&
+                read_real("loss", words->loss, 0, 1, &call->faults.loss, error) &&
+                read_real("duplicate", words->duplicate, 0, 1, &call->faults.duplicate, error) &&
+                read_real("crash", words->crash, 0, 1, &call->crash, error) &&
+                read_whole("seed", words->seed, 0, UINT32_MAX, &seed, error) &&
+                read_table_words(words, &call->snapshot.table, error);
+    call->faults.seed = seed;
+    return read;
+}
+
+/* False if the command is to end with `*status`. */
+static bool read_call(Call *call, int argc, char **argv, int *status)
+{
+    Words words = {0};
+    const ProgramFlag flags[] = {
+        {"clusters", "K", "The most clusters in a picture (default 8)", &words.clusters},
+        {"rounds", "R", "Default: enough for the nodes and their links", &words.rounds},
+        {"sigmas", "Z", "How far out a reading is unusual (default 4)", &words.sigmas},
+        {"resolution", "D", "A reading this close to the fleet's is never unusual", &words.resolution},
+        {"dimensions", "A,B", "Default: all numeric columns but the position", &call->snapshot.columns},
+        {"position", "X,Y", "The columns that place the nodes, for --radius", &call->snapshot.position},
+        {"radius", "D", "Gossip only between nodes at most this far apart", &words.radius},
+        {"loss", "P", "The share of datagrams that are lost", &words.loss},
+        {"duplicate", "P", "The share of datagrams that arrive twice", &words.duplicate},
+        {"crash", "P", "The chance that a node crashes, after each round", &words.crash},
+        {"seed", "N", "Of the partners and the faults (default 1)", &words.seed},
+        {"decimal", "MARK", "point or comma; by default found out from the file", &words.decimal},
+        {"delimiter", "C", "The character between cells; likewise", &words.delimiter},
+        {"header-line", "N", "The line that names the columns; likewise", &words.header_line},
+        {"json", NULL, "Print every surviving node's picture as one JSON object", &call->json},
+        {0},
+    };
+    const char *summary =
+        "Runs one generation of gossip on a simulated network, and prints what the nodes learn.\n"
+        "FILE has a header, one row a node, and one numeric column a dimension (up to 8).";
+    char **operands = flags_read(&(Usage){"oddout gossip", "FILE", summary, 1, {flags}}, argc, argv, status);
+    if (!operands)
+        return false;
+    call->path = operands[0];
+    Error error;
+    *status = read_words(&words, call, &error) ? 0 : error_report(&error);
+    return *status == 0;
 }
 
 static bool finish_fleet(Fleet *fleet, const Call *call, Error *error)
@@ -160,7 +129,7 @@ static void run(const Call *call, const Snapshot *snapshot)
 {
     if (snapshot->unread)
         fprintf(stderr,
-                "oddout: %s:%" PRIu64 ": a reading is missing or beyond ±%g, so this node adds no sample "
+                "%s:%" PRIu64 ": a reading is missing or beyond ±%g, so this node adds no sample "
                 "(%u of %u nodes)\n",
                 call->path, snapshot->first_unread_line, MAX_MAGNITUDE, snapshot->unread,
                 snapshot->fleet->node_count);
@@ -171,14 +140,11 @@ static void run(const Call *call, const Snapshot *snapshot)
 
 int command_gossip(int argc, char **argv)
 {
-    Call call = {.settings = gossip_settings_default(), .faults.seed = 1};
+    Call call = {.settings = gossip_settings_default()};
+    int status;
+    if (!read_call(&call, argc, argv, &status))
+        return status;
     Error error;
-    if (!read_call(&call, argc, argv, &error))
-        return error_report(&error);
-    if (call.help) {
-        fputs(help, stdout);
-        return 0;
-    }
     Snapshot snapshot;
     bool ready = snapshot_read(&snapshot, call.path, &call.snapshot, call.faults.seed, &error) &&
                  finish_fleet(snapshot.fleet, &call, &error);

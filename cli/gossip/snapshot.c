@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 #include <math.h>
+#include <stdio.h>
 
 #include "cli/recording/dictionary.h"
 #include "common/base/memory.h"
@@ -31,8 +32,11 @@ static bool add_named_columns(Reader *reader, const char *names)
     return found;
 }
 
+/* A column that numbers the nodes holds no readings. */
 static bool holds_numbers(const Column *column)
 {
+    if (column->wholes == column->filled && cell_among(cell_of(column->name), "node|sensor|id|index") >= 0)
+        return false;
     return column->numbers > 0 && 2 * column->numbers >= column->filled;
 }
 
@@ -74,7 +78,7 @@ static bool choose_columns(Reader *reader, const SnapshotOptions *options)
         return error_set(
             reader->error, ERROR_INPUT,
             "%s: %u columns, but gossip takes up to %d dimensions: a row is a node; choose columns "
-            "with --columns",
+            "with --dimensions",
             table->name, dimensions, MAX_SAMPLE_DIMENSIONS);
     reader->label = find_label(table);
     reader->snapshot->fleet->monitors[0].quantity_count = dimensions;
@@ -146,13 +150,23 @@ static bool read_row(const Reader *reader, const Row *row)
     return true;
 }
 
+static bool is_summary(const Reader *reader, const Row *row)
+{
+    if (reader->label == NOT_FOUND ||
+        cell_among(row->cells[reader->label], "total|totals|sum|average|mean") < 0)
+        return false;
+    fprintf(stderr, "%s:%" PRIu64 ": skipped, since this row sums up the others\n", reader->table->name,
+            row->line);
+    return true;
+}
+
 static bool read_rows(const Reader *reader)
 {
     Rows rows;
     table_rows(reader->table, &rows);
     bool read = true;
     for (const Row *row; read && (row = rows_next(&rows));)
-        read = read_row(reader, row);
+        read = is_summary(reader, row) || read_row(reader, row);
     rows_close(&rows);
     if (read && reader->snapshot->unread == reader->snapshot->fleet->node_count)
         return error_set(reader->error, ERROR_INPUT, "%s: no row has a reading within ±%g in every column",

@@ -1,6 +1,7 @@
 #include "cli/gossip/swarm.h"
 
 #include "common/base/memory.h"
+#include "common/config/scalar.h"
 #include "common/fleet/gossip_plan.h"
 
 /* A time of our day, so that numbers take as many bytes as in a real fleet. */
@@ -75,7 +76,7 @@ Swarm *swarm_run(const Fleet *fleet, const Reading *readings, const Faults *faul
         run_until(swarm, start_ms + round * plan.round_ms);
         crash_some(swarm, &random, crash);
     }
-    run_until(swarm, TIME_NEVER);
+    run_until(swarm, network_now(swarm->network) + HOUR_MS); /* long past the last repeat */
     return swarm;
 }
 
