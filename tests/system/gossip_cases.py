@@ -3,6 +3,7 @@ import json
 import math
 import random
 import tempfile
+from pathlib import Path
 from typing import Any, Callable, Sequence
 
 import numpy as np
@@ -13,21 +14,22 @@ from harness import oddout
 NODES = 1000
 Rows = Sequence[Sequence[float]]
 Picture = dict[str, Any]
-Numbers = NDArray[np.float64]
+Numbers = NDArray[Any]
 
 _GRID = np.linspace(-8, 8, 8001)
 _NORMAL = np.array([math.erfc(-z / math.sqrt(2)) / 2 for z in _GRID])
 
 
 def normal_cdf(z: Numbers) -> Numbers:
-    return np.interp(z, _GRID, _NORMAL)
+    shares: Numbers = np.interp(z, _GRID, _NORMAL)
+    return shares
 
 
 # For each: how to draw a sample, and the true cumulative distribution.
 DISTRIBUTIONS: dict[str, tuple[Callable[[random.Random], float], Callable[[Numbers], Numbers]]] = {
     "uniform": (lambda r: r.random(), lambda x: np.clip(x, 0, 1)),
-    "exponential": (lambda r: r.expovariate(1.5), lambda x: 1 - np.exp(-1.5 * np.maximum(x, 0))),
-    "pareto": (lambda r: r.paretovariate(5), lambda x: 1 - np.maximum(x, 1) ** -5),
+    "exponential": (lambda r: r.expovariate(1.5), lambda x: np.asarray(1 - np.exp(-1.5 * x.clip(0)))),
+    "pareto": (lambda r: r.paretovariate(5), lambda x: 1 - np.power(np.maximum(x, 1), -5.0)),
     "bimodal": (lambda r: r.gauss(5, 1) if r.random() < 0.5 else r.gauss(8, 0.5),
                 lambda x: (normal_cdf(x - 5) + normal_cdf((x - 8) / 0.5)) / 2),
 }
@@ -78,8 +80,8 @@ def gossip(rows: Rows, clusters: int, *flags: object, rounds: int = 30, seed: in
     with tempfile.NamedTemporaryFile("w", suffix=".csv") as file:
         file.write(table(rows))
         file.flush()
-        done = oddout("gossip", file.name, "--json", "--clusters", clusters, "--rounds", rounds, "--seed", seed,
-                      *flags)
+        done = oddout("gossip", file.name, "--json", "--clusters", clusters, "--rounds", rounds,
+                      "--seed", seed, *flags)
     pictures: list[Picture] = json.loads(done.stdout)["nodes"]
     return pictures
 
@@ -111,3 +113,20 @@ def ks_distances(pictures: list[Picture], rows: Rows,
     references = [np.searchsorted(samples, points) / len(samples), *(truth(points) for truth in truths)]
     estimates = np.array([estimated_cdf(picture, points) for picture in pictures])
     return [float(np.abs(estimates - reference).max()) for reference in references]
+
+
+def replay_costs(data: Path, sensors: int) -> tuple[float, float]:
+    """What default gossip adds on the Intel temperature trace, in datagrams and in IP bytes, as shares of
+    sending every reading once as a bare double in an envelope."""
+    trace = data / "traces" / "intel-temperature.csv"
+    with trace.open() as file:
+        names = file.readline().strip().split(",")[1:1 + sensors]
+    with tempfile.NamedTemporaryFile("w", suffix=".yaml") as fleet:
+        json.dump({"epoch": "30s", "nodes": dict.fromkeys(names, {}), "monitors": {
+            "temperature": {"measure": "l1", "threshold": 5, "window": 3, "min_support": 2}}}, fleet)
+        fleet.flush()
+        call = ["replay", trace, "--fleet", fleet.name, "--json"]
+        without, with_it = json.loads(oddout(*call).stdout), json.loads(oddout(*call, "--gossip").stdout)
+    datagrams, payload = (with_it[key] - without[key] for key in ("datagrams", "bytes"))
+    readings, headers, envelope = without["epochs"] * sensors, 28, 27
+    return datagrams / readings, (payload + headers * datagrams) / (readings * (headers + envelope + 8))
