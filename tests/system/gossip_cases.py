@@ -121,12 +121,9 @@ def replay_costs(data: Path, sensors: int) -> tuple[float, float]:
     trace = data / "traces" / "intel-temperature.csv"
     with trace.open() as file:
         names = file.readline().strip().split(",")[1:1 + sensors]
-    with tempfile.NamedTemporaryFile("w", suffix=".yaml") as fleet:
-        json.dump({"epoch": "30s", "nodes": dict.fromkeys(names, {}), "monitors": {
-            "temperature": {"measure": "l1", "threshold": 5, "window": 3, "min_support": 2}}}, fleet)
-        fleet.flush()
-        call = ["replay", trace, "--fleet", fleet.name, "--json"]
-        without, with_it = json.loads(oddout(*call).stdout), json.loads(oddout(*call, "--gossip").stdout)
+    call = ["replay", trace, "--sensors", ",".join(names), "--measure", "l1", "--threshold", 5, "--window", 3,
+            "--min-support", 2, "--json"]
+    without, with_it = json.loads(oddout(*call).stdout), json.loads(oddout(*call, "--gossip").stdout)
     datagrams, payload = (with_it[key] - without[key] for key in ("datagrams", "bytes"))
     readings, headers, envelope = without["epochs"] * sensors, 28, 27
     return datagrams / readings, (payload + headers * datagrams) / (readings * (headers + envelope + 8))
