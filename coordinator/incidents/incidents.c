@@ -171,19 +171,35 @@ static Epoch close_incident(Incidents *incidents, Track *track, Standing standin
     return incidents->now;
 }
 
+static bool is_narrow(const Incidents *incidents, const Signs *signs, Epoch epoch)
+{
+    if (signs->kind > INCIDENT_DISPUTE)
+        return false;
+    Evidence evidence = evidence_at(incidents, signs->subject, epoch);
+    return agreement_is_narrow(monitor_of(incidents, signs->subject), &evidence);
+}
+
 static Held find_clear(const Incidents *incidents, const Signs *signs, bool confirmed_only)
 {
-    const FleetMonitor *monitor = monitor_of(incidents, signs->subject);
-    int64_t epochs = hold_epochs(incidents->fleet, monitor->clear_after_ms);
-    for (int holds = 1;; holds++) {
-        Hold hold = {.sign = SIGN_GOOD, .epochs = holds * (epochs - 1) + 1, .confirmed_only = confirmed_only};
-        Held held = signs_hold(signs, track_of(incidents, signs)->resume, hold);
-        if (held.met > incidents->now || holds == NARROW_HOLDS || signs->kind > INCIDENT_DISPUTE)
-            return held;
-        Evidence evidence = evidence_at(incidents, signs->subject, held.met);
-        if (!agreement_is_narrow(monitor, &evidence))
-            return held;
+    int64_t epochs = hold_epochs(incidents->fleet, monitor_of(incidents, signs->subject)->clear_after_ms);
+    Hold once = {.sign = SIGN_GOOD, .epochs = epochs, .confirmed_only = confirmed_only};
+    Held held = signs_hold(signs, track_of(incidents, signs)->resume, once);
+    for (int holds = 1;
+         held.met <= incidents->now && holds < NARROW_HOLDS && is_narrow(incidents, signs, held.met);) {
+        Hold longer = {SIGN_GOOD, ++holds * (epochs - 1) + 1, confirmed_only, .one_try = true};
+        Held extended = signs_hold(signs, held.first, longer);
+        if (extended.met != EPOCH_NEVER) {
+            held.met = extended.met;
+            continue;
+        }
+        /* That good spell ended too soon. The next is judged afresh. */
+        bool ended_for_good = held.resume == held.first && extended.resume > held.met;
+        Epoch resume = held.resume;
+        held = signs_hold(signs, held.met + 1, once);
+        held.resume = ended_for_good ? held.resume : resume;
+        holds = 1;
     }
+    return held;
 }
 
 /* What has become of the epochs that raised an incident. */
@@ -427,6 +443,8 @@ Incident *incidents_of_timelines(const Fleet *fleet, const Timeline *timelines, 
     Incidents *incidents = incidents_new(fleet, 1, hooks);
     incidents->finished = true;
     for (uint32_t subject = 0; subject < fleet->subject_count; subject++) {
+        incidents->timelines[subject].runs[0].verdict.certainty =
+            CERTAINTY_CONFIRMED; /* or no scan moves on */
         const Timeline *timeline = &timelines[subject];
         for (const Run *run = timeline->runs; run < timeline->runs + timeline->count && run->first <= last;
              run++) {

@@ -145,6 +145,8 @@ Held signs_hold(const Signs *signs, Epoch first, Hold hold)
         settled &= stretch.settled;
         if (settled && count == 0)
             held.resume = first;
+        if (hold.one_try && count == 0)
+            return held;
     }
 }
 

@@ -34,6 +34,7 @@ typedef struct {
     Sign sign;
     int64_t epochs;      /* how many with that sign; a longer gap without any sign restarts the count */
     bool confirmed_only; /* provisional ones are a gap */
+    bool one_try;        /* give up when the count restarts */
 } Hold;
 
 typedef struct {

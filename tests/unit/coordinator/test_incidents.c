@@ -40,6 +40,14 @@ static void on_news(void *context, IncidentNews news, const Incident *incident)
     bench->record[incident->id - 1] = *incident;
 }
 
+/* Agreement is narrow in every third block of ten epochs. */
+static void give_evidence(void *context, uint32_t subject, Epoch epoch, Evidence *evidence)
+{
+    (void)context;
+    double gap = (epoch / 10 + subject) % 3 == 0 ? 1.95 : 0.5;
+    *evidence = (Evidence){epoch, .has_values = true, .compared = 1, .values = {gap}};
+}
+
 static void on_confirm(void *context, uint32_t subject)
 {
     (void)subject;
@@ -263,8 +271,8 @@ enum {
 static void restart(Bench *bench, char letters[4][SPAN + 1], Epoch now)
 {
     incidents_free(bench->incidents);
-    bench->incidents =
-        incidents_new(bench->fleet, (int64_t)bench->count + 1, &(IncidentHooks){bench, .news = on_news});
+    bench->incidents = incidents_new(bench->fleet, (int64_t)bench->count + 1,
+                                     &(IncidentHooks){bench, give_evidence, on_news});
     for (size_t i = 0; i < bench->count; i++)
         incidents_restore(bench->incidents, &bench->record[i], START + now);
     for (uint32_t subject = 0; subject < 4; subject++)
@@ -290,6 +298,7 @@ START_TEST(running_and_replaying_agree)
             timeline_set(&whole[subject], START + epoch, EPOCH_NEVER, &verdict);
         }
     }
+    restart(&bench, letters, 0);
     for (Epoch now = 0; now < SPAN; now++) {
         for (uint32_t subject = 0; subject < 4; subject++)
             tell(&bench, subject, now,
@@ -300,8 +309,8 @@ START_TEST(running_and_replaying_agree)
     }
 
     size_t count;
-    Incident *replayed =
-        incidents_of_timelines(bench.fleet, whole, START + SPAN - 1, &(IncidentHooks){0}, &count);
+    Incident *replayed = incidents_of_timelines(bench.fleet, whole, START + SPAN - 1,
+                                                &(IncidentHooks){.evidence = give_evidence}, &count);
     ck_assert_uint_gt(count, 5);
     ck_assert_uint_eq(bench.count, count);
     for (size_t i = 0; i < count; i++) {
