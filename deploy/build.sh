@@ -7,7 +7,7 @@ shift
 cd "$(dirname "$0")/.."
 
 echo "Building in $build"
-output=$({ [[ -f $build/build.ninja ]] || meson setup "$build"; } 2>&1 && ninja --quiet -C "$build" "$@" 2>&1) || {
+output=$({ [[ -f $build/build.ninja ]] || meson setup "$build"; } 2>&1 && ninja --quiet -k 0 -C "$build" "$@" 2>&1) || {
     echo "$output" >&2
     exit 1
 }

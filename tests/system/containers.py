@@ -1,4 +1,5 @@
 """Docker for the tests. No image is pulled: the base is made with debootstrap, and kept for later runs."""
+import fcntl
 import json
 import os
 import shutil
@@ -32,12 +33,7 @@ def lacking(what):
     pytest.skip(f"container tests: {what}")
 
 
-def base_image():
-    """A bare Debian 12."""
-    if not succeeds("docker", "info"):
-        lacking("no Docker engine answers")
-    if succeeds("docker", "image", "inspect", BASE):
-        return BASE
+def make_base_image():
     if os.geteuid() != 0:
         lacking("making their base image needs root, once")
     with tempfile.TemporaryDirectory() as folder:
@@ -45,6 +41,16 @@ def base_image():
         Path(folder, "root/etc/apt/apt.conf.d/no-languages").write_text('Acquire::Languages "none";\n')
         run("tar", "-C", f"{folder}/root", "--exclude=*.deb", "-cf", f"{folder}/root.tar", ".")
         run("docker", "import", f"{folder}/root.tar", BASE)
+
+
+def base_image():
+    """A bare Debian 12."""
+    if not succeeds("docker", "info"):
+        lacking("no Docker engine answers")
+    with open(__file__) as lock:  # against the other workers
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        if not succeeds("docker", "image", "inspect", BASE):
+            make_base_image()
     return BASE
 
 

@@ -98,7 +98,6 @@ def test_the_fleet_in_the_man_page_loads(tmp_path):
     run(BUILD / "oddout", "check", "--no-key", tmp_path / "fleet.yaml")
 
 
-@pytest.mark.xdist_group("containers")
 def test_the_package_runs_the_demo_on_a_bare_debian(tmp_path):
     base = base_image()
     package = run("nice", ROOT / "deploy/build-deb.sh", tmp_path,
