@@ -1,4 +1,5 @@
 cli_sources += files(
+  'agenda.c',
   'network.c',
   'run.c',
   'testbed.c',

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "cli/simulation/agenda.h"
 #include "common/base/bytes.h"
 #include "common/base/memory.h"
 
@@ -9,13 +10,6 @@ typedef struct {
     uint32_t from, size;
     uint8_t bytes[];
 } Packet;
-
-typedef struct {
-    int64_t time_ms;
-    uint64_t order; /* among events of the same millisecond */
-    Packet *packet; /* NULL for an alarm */
-    uint32_t party;
-} Event;
 
 typedef struct {
     Network *network;
@@ -32,43 +26,8 @@ struct Network {
     Random random;
     int64_t now_ms, latency_ms;
     Port *ports; /* the coordinator's is the last */
-    Event *heap;
-    size_t event_count, capacity;
-    uint64_t order;
+    Agenda agenda;
 };
-
-static bool comes_before(const Event *a, const Event *b)
-{
-    return a->time_ms != b->time_ms ? a->time_ms < b->time_ms : a->order < b->order;
-}
-
-static void sift_up(Event *heap, size_t at, const Event *event)
-{
-    for (; at > 0 && comes_before(event, &heap[(at - 1) / 2]); at = (at - 1) / 2)
-        heap[at] = heap[(at - 1) / 2];
-    heap[at] = *event;
-}
-
-static void schedule(Network *network, int64_t time_ms, uint32_t party, Packet *packet)
-{
-    if (network->event_count == network->capacity) {
-        network->capacity = 2 * network->capacity + 64;
-        network->heap = memory_resize(network->heap, network->capacity, sizeof(Event));
-    }
-    sift_up(network->heap, network->event_count++, &(Event){time_ms, network->order++, packet, party});
-}
-
-static Event take_first(Network *network)
-{
-    Event *heap = network->heap, first = heap[0], last = heap[--network->event_count];
-    size_t at = 0;
-    for (size_t child = 1; child < network->event_count; at = child, child = 2 * at + 1) {
-        child += child + 1 < network->event_count && comes_before(&heap[child + 1], &heap[child]);
-        heap[at] = heap[child];
-    }
-    sift_up(heap, at, &last);
-    return first;
-}
 
 static Port *port_of(const Network *network, uint32_t party)
 {
@@ -113,11 +72,11 @@ Network *network_new(const Fleet *fleet, const Faults *faults, int64_t now_ms,
 
 void network_free(Network *network)
 {
-    for (size_t i = 0; i < network->event_count; i++)
-        free(network->heap[i].packet);
+    for (Event event; agenda_take(&network->agenda, TIME_NEVER, &network->now_ms, &event);)
+        free(event.packet);
     for (uint32_t i = 0; i < network->fleet->node_count; i++)
         free(network->ports[i].listeners);
-    free(network->heap);
+    agenda_free(&network->agenda);
     free(network->ports);
     free(network);
 }
@@ -132,7 +91,8 @@ static void carry(Network *network, uint32_t from, uint32_t to, const uint8_t *d
         Packet *packet = memory_resize(NULL, 1, sizeof *packet + size);
         *packet = (Packet){from, (uint32_t)size};
         memcpy(packet->bytes, datagram, size);
-        schedule(network, network->now_ms + network->latency_ms + delays_ms[i], to, packet);
+        agenda_add(&network->agenda, network->now_ms + network->latency_ms + delays_ms[i],
+                   (Event){packet, to});
     }
 }
 
@@ -183,10 +143,10 @@ void network_set_alarm(Network *network, uint32_t party, int64_t time_ms)
     time_ms = later(time_ms, network->now_ms);
     if (time_ms == port->alarm_ms)
         return;
-    /* The alarm that this replaces stays in the heap, and is ignored when it comes up. */
+    /* The alarm that this replaces stays on the agenda, and is ignored when it comes up. */
     port->alarm_ms = time_ms;
     if (time_ms != TIME_NEVER)
-        schedule(network, time_ms, party, NULL);
+        agenda_add(&network->agenda, time_ms, (Event){NULL, party});
 }
 
 int64_t network_now(const Network *network)
@@ -196,20 +156,20 @@ int64_t network_now(const Network *network)
 
 bool network_step(Network *network, int64_t until_ms)
 {
-    if (network->event_count == 0 || network->heap[0].time_ms >= until_ms) {
+    Event event;
+    if (!agenda_take(&network->agenda, until_ms, &network->now_ms, &event)) {
         network->now_ms = later(network->now_ms, until_ms);
         return false;
     }
-    Event event = take_first(network);
-    network->now_ms = event.time_ms;
     Port *port = port_of(network, event.party);
-    if (event.packet) {
+    Packet *packet = event.packet;
+    if (packet) {
         Origin origin = {.size = 4};
-        bytes_put(origin.bytes, origin.size, event.packet->from);
-        network->handlers.deliver(network->handlers.context, event.party, event.packet->bytes,
-                                  event.packet->size, &origin);
-        free(event.packet);
-    } else if (port->alarm_ms == event.time_ms) {
+        bytes_put(origin.bytes, origin.size, packet->from);
+        network->handlers.deliver(network->handlers.context, event.party, packet->bytes, packet->size,
+                                  &origin);
+        free(packet);
+    } else if (port->alarm_ms == network->now_ms) {
         port->alarm_ms = TIME_NEVER;
         network->handlers.wake(network->handlers.context, event.party);
     }

@@ -12,12 +12,21 @@ typedef struct {
     const RunJob *job;
     Testbed *testbed;
     Timeliness timeliness;
+    Epoch epoch;       /* of `readings` */
+    Reading *readings; /* each node's in turn */
+    uint32_t *starts;  /* where each node's begin, and where the last end */
 } Replay;
 
+/* All nodes' readings are fetched in one go: in a large fleet that waits far less for memory. */
 static void sample(void *context, uint32_t node, Epoch epoch, Reading *readings)
 {
-    const RunJob *job = ((const Replay *)context)->job;
-    job->sample(job->context, node, epoch - job->first_epoch, readings);
+    Replay *replay = context;
+    const RunJob *job = replay->job;
+    for (uint32_t i = 0; epoch != replay->epoch && i < job->fleet->node_count; i++)
+        job->sample(job->context, i, epoch - job->first_epoch, replay->readings + replay->starts[i]);
+    replay->epoch = epoch;
+    for (uint32_t i = replay->starts[node]; i < replay->starts[node + 1]; i++)
+        *readings++ = replay->readings[i];
 }
 
 static void changed(void *context, const Change *change)
@@ -29,7 +38,10 @@ static void changed(void *context, const Change *change)
 void run_simulated(const RunJob *job, RunOutcome *outcome)
 {
     const Fleet *fleet = job->fleet;
-    Replay replay = {job};
+    Replay replay = {job, .readings = memory_new(fleet->input_count, sizeof(Reading)),
+                     .starts = memory_new(fleet->node_count + 1, sizeof(uint32_t))};
+    for (uint32_t node = 0; node < fleet->node_count; node++)
+        replay.starts[node + 1] = replay.starts[node] + fleet->nodes[node].input_count;
     Testbed *testbed = replay.testbed =
         testbed_new(fleet, &job->faults, (job->first_epoch - 1) * fleet->epoch_ms,
                     job->first_epoch + job->epoch_count - 1, &(TestbedHooks){&replay, sample, changed});
@@ -52,6 +64,8 @@ void run_simulated(const RunJob *job, RunOutcome *outcome)
         *stored = (Timeline){0};
     }
     testbed_free(testbed);
+    free(replay.readings);
+    free(replay.starts);
     timeliness_conclude(&replay.timeliness, job, outcome);
 }
 

@@ -10,13 +10,12 @@
 
 void engine_sample(Engine *engine, const Reading *readings)
 {
-    const Fleet *fleet = engine->endpoint->fleet;
     engine->epoch++;
     for (uint32_t i = 0; i < engine->sensor_count; i++) {
         Sensor *sensor = &engine->sensors[i];
         Reading own[MAX_QUANTITIES];
         for (uint32_t q = 0; q < sensor->geometry.quantities; q++)
-            own[q] = readings[fleet->inputs[sensor->member->inputs[q]].position];
+            own[q] = readings[sensor->inputs[q]];
         history_append(&sensor->history, &sensor->geometry, own);
     }
     for (uint32_t i = 0; engine->epoch >= engine->heartbeat && i < engine->peer_count; i++)

@@ -121,6 +121,7 @@ typedef struct {
 struct Sensor {
     uint32_t monitor, ordinal;
     const FleetMember *member;
+    uint32_t inputs[MAX_QUANTITIES]; /* positions among the node's */
     Geometry geometry;
     Policy policy;
     History history;

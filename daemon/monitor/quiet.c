@@ -43,6 +43,11 @@ bool sensor_is_quiet(Sensor *sensor, Epoch epoch)
         remember(sensor, epoch - 1);
     if (quiet->through < epoch)
         return false;
+    /* An epoch later these are seldom in the cache, so wait for all of them at once. */
+    for (const QuietLink *link = quiet->links; link < quiet->links + quiet->count; link++) {
+        __builtin_prefetch(link->own);
+        __builtin_prefetch(link->other);
+    }
     const double *x = history_vector(history, &sensor->geometry, epoch);
     for (const QuietLink *link = quiet->links; link < quiet->links + quiet->count; link++) {
         LinkView view = {link->own, link->other, .watched = true};

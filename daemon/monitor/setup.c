@@ -94,6 +94,8 @@ static void sensor_init(Engine *engine, Sensor *sensor, FleetMembership of)
         .pairs = monitor->pairs,
         .dirty = EPOCH_NEVER,
     };
+    for (uint32_t q = 0; q < monitor->quantity_count; q++)
+        sensor->inputs[q] = fleet->inputs[sensor->member->inputs[q]].position;
     history_init(&sensor->history, monitor, engine->floor, engine->timing->kept_epochs);
     link_up(engine, sensor, of.member);
     for (uint32_t i = 0; i < sensor->subject_count; i++) {
