@@ -123,6 +123,15 @@ static Epoch end_of_grace(const Incidents *incidents, const Signs *signs)
            (signs->kind == INCIDENT_UNKNOWN ? incidents->lost_epochs : 0);
 }
 
+/* The first epoch after `epoch` that is not bad; EPOCH_NEVER if it goes on. */
+static Epoch end_of_spell(const Signs *signs, Epoch epoch)
+{
+    Stretch stretch = signs_from(signs, epoch);
+    for (; stretch.sign == SIGN_BAD && stretch.last != EPOCH_NEVER; stretch = signs_from(signs, epoch))
+        epoch = stretch.last + 1;
+    return stretch.sign == SIGN_BAD ? EPOCH_NEVER : epoch;
+}
+
 /* The step functions return when they are due again; at once if that is not after `now`. */
 static Epoch step_quiet(Incidents *incidents, const Signs *signs)
 {
@@ -133,6 +142,14 @@ static Epoch step_quiet(Incidents *incidents, const Signs *signs)
         return held.met;
     if (incidents->hooks.awaited && incidents->hooks.awaited(incidents->hooks.context, signs->subject))
         return incidents->now + 1;
+
+    /* A node that is back wakes nobody: it came up after the coordinator, or both were off for the night. */
+    Epoch back = signs->kind == INCIDENT_UNREACHABLE && !incidents->finished ? end_of_spell(signs, held.met)
+                                                                             : EPOCH_NEVER;
+    if (back != EPOCH_NEVER) {
+        track->resume = back;
+        return incidents->now;
+    }
 
     Stretch stretch = signs_from(signs, held.met);
     if (!stretch.confirmed && end_of_grace(incidents, signs) > incidents->now)

@@ -74,15 +74,6 @@ static Sign sign_of_invalid(const Signs *signs, const Verdict *verdict, Epoch fi
     return count_voters(signs, subject->member, most, first, stretch, &voter) == most ? SIGN_BAD : SIGN_NONE;
 }
 
-/* A node that comes up after the coordinator has not been missed, once it is there. */
-static bool is_before_first_start(const Signs *signs, Epoch epoch)
-{
-    const Timeline *timeline = &signs->timelines[signs->subject];
-    uint32_t run = timeline_find(timeline, epoch);
-    return run > 0 && timeline->runs[run - 1].verdict.reason == REASON_NO_RECORD &&
-           timeline->runs[timeline->count - 1].verdict.state != STATE_UNREACHABLE;
-}
-
 static Sign sign_of(const Signs *signs, const Verdict *verdict, Epoch first, Stretch *stretch)
 {
     Reason reason = verdict->reason;
@@ -98,7 +89,7 @@ static Sign sign_of(const Signs *signs, const Verdict *verdict, Epoch first, Str
         return has_vote(verdict) || verdict->state == STATE_INVALID ? SIGN_GOOD : SIGN_NONE;
     case INCIDENT_UNREACHABLE:
         if (verdict->state == STATE_UNREACHABLE)
-            return is_before_first_start(signs, first) ? SIGN_NONE : SIGN_BAD;
+            return SIGN_BAD;
         return reason == REASON_NO_RECORD || reason == REASON_HISTORY_GAP ? SIGN_NONE : SIGN_GOOD;
     default:
         if (reason == REASON_CUT_LINK || reason == REASON_SETTINGS_DIFFER ||

@@ -215,3 +215,21 @@ def test_a_wrong_clock_erases_nothing_and_locks_nothing_out(cluster, nodes_too):
     assert before and stored(cluster, past) == before
     assert [incident["standing"] for incident in history(cluster, "--sensor", "b")
             if incident["kind"] == "disagrees"] == ["cleared"]
+
+
+@pytest.mark.parametrize("cleanly", [True, False])
+def test_a_fleet_that_was_off_wakes_nobody_when_it_is_back(cluster, cleanly):
+    site = Site(cluster)
+    site.fleet["raise_after"] = "1s"
+    write(cluster, site.fleet)
+    site.restart_coordinator()
+    wait_agreement(cluster)
+    for daemon in site.node, site.coordinator:
+        daemon.stop() if cleanly else daemon.kill()
+    night_ends = current_epoch() + 25
+    wait_for(lambda: current_epoch() > night_ends)
+    cluster.node("gw").wait_event("started")
+    site.restart_coordinator()
+    site.set("b", 30)
+    site.wait_alert(event="raised", sensor="b")
+    assert [incident["kind"] for incident in history(cluster)] == ["disagrees"]
