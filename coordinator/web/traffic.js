@@ -16,17 +16,17 @@ function bytesText(bytes) {
   return `${Number((bytes / 1000 ** unit).toPrecision(3))} ${["B", "kB", "MB", "GB", "TB"][unit]}`;
 }
 
-/** @param {number} sent @param {number} everything */
-function savingText(sent, everything) {
-  if (!everything) return "No node has reported yet.";
-  if (sent < everything)
-    return `${Math.floor(100 * (1 - sent / everything))}% saved, against all readings to all neighbors.`;
+/** @param {number} sent @param {number} central */
+function savingText(sent, central) {
+  if (!central) return "No node has reported yet.";
+  if (sent < central)
+    return `${Math.floor(100 * (1 - sent / central))}% saved, against all readings to one server.`;
   return "Nothing is saved so far.";
 }
 
 /** @param {Status} status @param {number[][]} series */
 export function showTraffic(status, series) {
-  byId("saved").textContent = savingText(status.traffic.sent.bytes, status.traffic.everything.bytes);
+  byId("saved").textContent = savingText(status.traffic.sent.bytes, status.traffic.central.bytes);
   fill("traffic", [
     element("tr", {}, ...["", "So far", "A month"].map((text) => element("th", {}, text))),
     ...WAYS.map(({key, label, state}) =>

@@ -42,6 +42,13 @@ def incidents(cluster: Cluster) -> set[tuple[str, str]]:
             for event in process.events("raised") if event.get("sensor")}
 
 
+def make_certificate(cluster: Cluster, name: str) -> None:
+    subprocess.run(["openssl", "req", "-x509", "-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256",
+                    "-nodes", "-subj", f"/CN={name}", "-addext", "subjectAltName=IP:127.0.0.1", "-days", "2",
+                    "-keyout", f"{name}.key", "-out", f"{name}.pem"],
+                   cwd=cluster.folder, check=True, capture_output=True)
+
+
 class Broker:
     """Mosquitto on a loopback port."""
 

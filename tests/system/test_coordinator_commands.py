@@ -7,6 +7,7 @@ import json
 import os
 import re
 import select
+import signal
 import threading
 from pathlib import Path
 
@@ -14,7 +15,7 @@ import pytest
 import yaml
 
 from harness import BUILD, ROOT, oddout, wait_for
-from harness_feeds import Broker
+from harness_feeds import Broker, make_certificate
 from harness_fleet import TracedFleet, small_fleet, start, wait_states, write
 from harness_operator import AWKWARD_NAMES, RECORD_ALERTS, Site, alerts, history, stored
 
@@ -214,6 +215,43 @@ def test_states_reach_a_broker_that_comes_late_and_restarts(cluster):
     hear(r'^plant/sensor/b .*"state":"disagrees"')
     site.coordinator.kill()
     hear(r"^plant/status offline$")
+
+
+@pytest.mark.parametrize("change, event", [
+    ({}, "mqtt_connected"),
+    ({"password_file": "wrong"}, "mqtt_failed"),
+    ({"ca_file": "other.pem"}, "mqtt_failed"),
+])
+def test_publishing_with_login_and_tls(cluster, change, event):
+    make_certificate(cluster, "broker")
+    make_certificate(cluster, "other")
+    cluster.write("right", "open sesame\n")
+    cluster.write("wrong", "let me in\n")
+    cluster.spawn("passwords", ["mosquitto_passwd", "-c", "-b", "users", "oddout", "open sesame"]).wait()
+    broker = Broker(cluster, "certfile broker.pem\nkeyfile broker.key\npassword_file users\n")
+    broker.start()
+    site = Site(cluster, mqtt={"broker": broker.address, "username": "oddout", "password_file": "right",
+                               "ca_file": "broker.pem", **change})
+    site.coordinator.wait_event(event)
+    client = cluster.spawn("subscriber", ["mosquitto_sub", "-h", "127.0.0.1", "-p", broker.port, "-t", "#",
+                                          "--cafile", "broker.pem", "-u", "oddout", "-P", "open sesame"])
+    if change:
+        assert not site.coordinator.events("mqtt_connected")
+    else:
+        wait_for(lambda: '"state":"agrees"' in client.text(), "a state")
+    assert "sesame" not in site.coordinator.text()
+
+
+def test_the_log_tells_of_confirmations_and_revisions(cluster):
+    fleet = small_fleet()
+    fleet["nodes"]["d"]["generator"]["base"] = 30
+    coordinator, nodes = start(cluster, fleet)
+    assert not coordinator.wait_event("outlier", sensor="d")["confirmed"]
+    coordinator.wait_event("confirmed", sensor="d", state="disagrees")
+    nodes["a"].send(signal.SIGSTOP)
+    coordinator.wait_event(sensor="a", state="unreachable")
+    nodes["a"].send(signal.SIGCONT)
+    coordinator.wait_event("revision", sensor="a", was="unreachable", state="agrees")
 
 
 def test_a_survey_is_asked_for_shown_and_stored(cluster):

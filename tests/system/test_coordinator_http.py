@@ -12,7 +12,7 @@ from selenium.webdriver.chrome.service import Service
 from selenium.webdriver.common.by import By
 
 from harness import ROOT, free_port, oddout, wait_for
-from harness_fleet import small_fleet, wait_states, write
+from harness_fleet import small_fleet, start, wait_states, write
 from harness_network import Host
 from harness_operator import AWKWARD_NAMES, Site, fetch
 
@@ -138,13 +138,30 @@ def browser():
     driver.quit()
 
 
+def wait_text(browser, selector, text):
+    script = "return [...document.querySelectorAll(arguments[0])].map((found) => found.innerText).join()"
+    wait_for(lambda: text in browser.execute_script(script, selector), f"{text!r} in {selector}")
+
+
+def test_the_dashboard_shows_each_monitor_and_pairs(cluster, browser):
+    fleet = small_fleet(monitors={"heat": {"threshold": 2}, "twins": {"threshold": 1, "query": "pairs"}})
+    fleet["nodes"]["d"]["generator"]["base"] = 21.5
+    start(cluster, fleet)
+    wait_states(cluster, a="agrees")
+    browser.get(f"http://{fleet['coordinator']['http']}/")
+    wait_text(browser, "#incidents", "a and d (twins) are dissimilar")
+    wait_text(browser, "#sensors", "agrees")
+    browser.find_element(By.ID, "monitor").send_keys("twins")
+    wait_text(browser, "#sensors .row:first-child", "dissimilar")
+    assert browser.get_log("browser") == []
+
+
 def test_the_dashboard_shows_a_fault_as_it_appears(cluster, browser):
     name = AWKWARD_NAMES[0]
     site = Site(cluster, [*"abcdefgh", *AWKWARD_NAMES], gossip={"every": "1s"})
 
     def see(selector, text):
-        script = "return [...document.querySelectorAll(arguments[0])].map((found) => found.innerText).join()"
-        wait_for(lambda: text in browser.execute_script(script, selector), f"{text!r} in {selector}")
+        wait_text(browser, selector, text)
 
     def click(selector):
         browser.execute_script("document.querySelector(arguments[0]).click()", selector)

@@ -16,8 +16,9 @@ for _ in $(seq 600); do oddout status \1 >/dev/null 2>&1 && break; sleep 0.1; do
 
 
 def blocks(language):
+    fence = re.compile(rf"^```{language}\n(.*?)^```", re.M | re.S)
     return [pytest.param(text, id=f"{page.name}-{number}") for page in PAGES
-            for number, text in enumerate(re.findall(rf"^```{language}\n(.*?)^```", page.read_text(), re.M | re.S))
+            for number, text in enumerate(fence.findall(page.read_text()))
             if text not in RUN_ELSEWHERE]
 
 

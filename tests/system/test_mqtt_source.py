@@ -5,7 +5,7 @@ import time
 import pytest
 
 from harness import Cluster, wait_for
-from harness_feeds import Broker, feed_until, start_gateway
+from harness_feeds import Broker, feed_until, make_certificate, start_gateway
 from harness_fleet import wait_agreement, wait_states
 
 
@@ -64,13 +64,6 @@ def test_a_probe_keeps_its_name_and_offset_when_its_number_shifts(cluster: Clust
     probes = [("0A1B", -18.3), ("0A2B", -8.1), ("0A3B", -18.0)]
     feed_until(cluster, lambda: publish(probes), dict.fromkeys("abc", "agrees"))
     feed_until(cluster, lambda: publish(probes[1:]), {"a": "stale", "b": "agrees", "c": "agrees"})
-
-
-def make_certificate(cluster: Cluster, name: str) -> None:
-    subprocess.run(["openssl", "req", "-x509", "-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256",
-                    "-nodes", "-subj", f"/CN={name}", "-addext", "subjectAltName=IP:127.0.0.1", "-days", "2",
-                    "-keyout", f"{name}.key", "-out", f"{name}.pem"],
-                   cwd=cluster.folder, check=True, capture_output=True)
 
 
 @pytest.mark.parametrize("change, complaint", [
