@@ -1,5 +1,4 @@
 /* The fleet file. It is loaded, or refused as a wrong input with a message that names it. */
-#include <stdlib.h>
 
 #include "common/config/config.h"
 #include "tests/fuzz/choices.h"

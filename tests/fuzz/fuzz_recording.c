@@ -1,6 +1,5 @@
 /* A recorded table. It is refused as a wrong input, or gives series that are in order and not infinite. */
 #include <math.h>
-#include <stdlib.h>
 
 #include "cli/recording/recording.h"
 #include "tests/fuzz/choices.h"
