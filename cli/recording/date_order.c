@@ -10,6 +10,7 @@ typedef struct {
     uint64_t alone[ORDER_COUNT]; /* dates that exist with the day first or the month first, but not both */
     int64_t first[ORDER_COUNT], last[ORDER_COUNT];
     bool swap_matters; /* some date differs between day first and month first */
+    bool undotted;     /* some date is not written like 01.12.2026 */
     char *doubtful;    /* the first such one, or else the first date, with its file and line */
 } DateSurvey;
 
@@ -57,6 +58,8 @@ static void survey_table(DateSurvey *survey, const Table *table, const Times *ti
             free(text);
         }
         survey->swap_matters |= swap_matters;
+        Cell cell = row->cells[times->columns[0]];
+        survey->undotted |= cell.length < 3 || !memchr(cell.text, '.', 3);
     }
     rows_close(&rows);
 }
@@ -91,6 +94,8 @@ static bool choose(const DateSurvey *survey, DateOrder *order, Error *error)
     uint64_t most = *order == ORDER_MDY ? month_first : day_first, fewest = day_first + month_first - most;
     /* One mistyped date among many must not decide for them all. */
     bool decided = most > 10 * fewest && (most > 1 || survey->valid[*order] <= 10);
+    /* With dots the day comes first by custom; that is enough if the days then follow each other. */
+    decided |= most == 0 && !survey->undotted && runs_on(survey, ORDER_DMY, ORDER_MDY);
     if (survey->valid[ORDER_YMD] > survey->valid[*order]) {
         *order = ORDER_YMD;
         return true;

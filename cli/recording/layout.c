@@ -37,6 +37,9 @@ static bool could_be_reading(const Layout *layout, uint32_t index)
         (unnamed && index == 0))
         return !only_counts_up(table, index) &&
                !(whole && role == ROLE_SENSOR && layout->sensor_column_count);
+    /* Some loggers put their own name over the row numbers. */
+    if (index == 0 && layout->times.kind != TIME_ROWS && only_counts_up(table, index))
+        return false;
     return role != ROLE_DETAIL && !(role == ROLE_CALENDAR && whole) &&
            !(role == ROLE_TIME && strlen(column->name) > 2);
 }

@@ -33,7 +33,7 @@ static const char short_units[] = "C|F|K|V|A|W|m|s|h|g|l|ms|min";
 static const struct {
     const char *name, *words;
 } quantities[] = {
-    {"temperature", "temp|temperature|temperatur|temperatura|tempc|tempf"},
+    {"temperature", "temp|temperature|temperatur|temperatura|tempc|tempf|celsius|fahrenheit"},
     {"humidity", "hum|humidity|rh|humid|luftfeuchtigkeit|humedad"},
     {"pressure", "pressure|press|baro"},
     {"dew point", "dewpt|dewpoint|dew"},

@@ -170,6 +170,22 @@ def test_a_file_for_each_sensor_and_day(tmp_path):
     assert got.verdicts == VERDICTS
 
 
+def test_loggers_that_put_their_name_over_the_row_numbers(tmp_path):
+    paths = [saved(tmp_path / f"{name}.txt",
+                   f"{name},Time,Humidity(%rh),Celsius(°C),High Alarm,Serial Number\n"
+                   + "".join(f"{i + 1},{at:%F %T},{50 + i % 3},{values[i]},8.0{'' if i else ',0100277'}\n"
+                             for i, at in enumerate(TIMES))) for name, values in READINGS.items()]
+    got = replay(tmp_path, *paths, "--threshold", 2)
+    assert got.readings == READINGS and got.verdicts == VERDICTS
+
+
+def test_dates_with_dots_that_follow_each_other_have_the_day_first(tmp_path):
+    path = saved(tmp_path / "a.csv", "Zeit;a;b\n01.12.2026 23:59;1;2\n02.12.2026 00:00;1;2\n")
+    assert replay(tmp_path, path).summary["start"].startswith("2026-12-01")
+    path = saved(tmp_path / "b.csv", "Zeit;a;b\n12.01.2026 23:59;1;2\n12.02.2026 00:00;1;2\n")
+    assert "--date-format" in refusal(path)
+
+
 def test_a_wide_file_for_each_day(tmp_path):
     header, *rows = wide().splitlines(keepends=True)
     paths = [saved(tmp_path / f"{i}.csv", header + "".join(rows[i:i + 20])) for i in (20, 0)]
