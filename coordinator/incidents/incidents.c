@@ -30,7 +30,7 @@ struct Incidents {
     Timeline *timelines;
     Case *cases;
     Epoch *due; /* for each subject */
-    Epoch deadline, now;
+    Epoch deadline, now, started;
     int64_t lost_epochs; /* the longest that a dead node goes unnoticed */
     Incident *record;    /* every incident, kept only for finished timelines */
     size_t record_count;
@@ -132,32 +132,28 @@ static Epoch end_of_spell(const Signs *signs, Epoch epoch)
     return stretch.sign == SIGN_BAD ? EPOCH_NEVER : epoch;
 }
 
-/* The step functions return when they are due again; at once if that is not after `now`. */
-static Epoch step_quiet(Incidents *incidents, const Signs *signs)
+/* The first epoch that may raise this kind. After a reboot, the nodes were only down with the coordinator. */
+static Epoch end_of_start(const Incidents *incidents, const Signs *signs)
+{
+    int64_t epochs = hold_epochs(incidents->fleet, monitor_of(incidents, signs->subject)->raise_after_ms) - 1;
+    return signs->kind < INCIDENT_UNREACHABLE ? EPOCH_DAWN : incidents->started + later(1, epochs);
+}
+
+static bool is_blameless(const Incidents *incidents, const Signs *signs, Epoch epoch, uint32_t rival)
+{
+    const FleetMonitor *monitor = monitor_of(incidents, signs->subject);
+    if (signs->kind == INCIDENT_DISPUTE)
+        return dispute_has_suspect(incidents, signs->subject, rival, epoch);
+    if (signs->kind != INCIDENT_DISAGREES || monitor->pairs)
+        return false;
+    Evidence evidence = evidence_at(incidents, signs->subject, epoch);
+    return support_is_in_proportion(&monitor->members[incidents->fleet->subjects[signs->subject].member],
+                                    &evidence);
+}
+
+static void open_incident(Incidents *incidents, const Signs *signs, Held held, Stretch stretch)
 {
     Track *track = track_of(incidents, signs);
-    Held held = find_raise(incidents, signs, track->resume);
-    track->resume = held.resume;
-    if (held.met > incidents->now)
-        return held.met;
-    if (incidents->hooks.awaited && incidents->hooks.awaited(incidents->hooks.context, signs->subject))
-        return incidents->now + 1;
-
-    /* A node that is back wakes nobody: it came up after the coordinator, or both were off for the night. */
-    Epoch back = signs->kind == INCIDENT_UNREACHABLE && !incidents->finished ? end_of_spell(signs, held.met)
-                                                                             : EPOCH_NEVER;
-    if (back != EPOCH_NEVER) {
-        track->resume = back;
-        return incidents->now;
-    }
-
-    Stretch stretch = signs_from(signs, held.met);
-    if (!stretch.confirmed && end_of_grace(incidents, signs) > incidents->now)
-        return end_of_grace(incidents, signs);
-    track->resume = held.met + 1;
-    if (signs->kind == INCIDENT_DISPUTE &&
-        dispute_has_suspect(incidents, signs->subject, stretch.rival, held.met))
-        return incidents->now;
     track->upheld = false;
     track->open = memory_new(1, sizeof *track->open);
     *track->open = (Incident){
@@ -174,6 +170,36 @@ static Epoch step_quiet(Incidents *incidents, const Signs *signs)
     if (signs_from(signs, track->open->evidence.epoch).sign != SIGN_BAD)
         track->open->evidence = (Evidence){.epoch = held.met};
     tell(incidents, NEWS_RAISED, track->open);
+}
+
+/* The step functions return when they are due again; at once if that is not after `now`. */
+static Epoch step_quiet(Incidents *incidents, const Signs *signs)
+{
+    Track *track = track_of(incidents, signs);
+    Held held = find_raise(incidents, signs, track->resume);
+    track->resume = held.resume;
+    if (held.met > incidents->now)
+        return held.met;
+    if (incidents->hooks.awaited && incidents->hooks.awaited(incidents->hooks.context, signs->subject))
+        return incidents->now + 1;
+
+    Epoch earliest = end_of_start(incidents, signs);
+    if (earliest > incidents->now)
+        return earliest;
+    /* A node that is back wakes nobody, and nor does a link that was cut only while the fleet came up. */
+    bool may_be_over = (signs->kind == INCIDENT_UNREACHABLE && !incidents->finished) || held.met < earliest;
+    Epoch back = may_be_over ? end_of_spell(signs, held.met) : EPOCH_NEVER;
+    if (back != EPOCH_NEVER) {
+        track->resume = back;
+        return incidents->now;
+    }
+
+    Stretch stretch = signs_from(signs, held.met);
+    if (!stretch.confirmed && end_of_grace(incidents, signs) > incidents->now)
+        return end_of_grace(incidents, signs);
+    track->resume = held.met + 1;
+    if (!is_blameless(incidents, signs, held.met, stretch.rival))
+        open_incident(incidents, signs, held, stretch);
     return incidents->now;
 }
 
@@ -389,6 +415,11 @@ void incidents_change(Incidents *incidents, const Change *change)
         incidents->due[dependent(incidents, change->subject, i)] = EPOCH_DAWN;
 }
 
+void incidents_start(Incidents *incidents, Epoch started)
+{
+    incidents->started = started;
+}
+
 int64_t incidents_lookback_ms(const Fleet *fleet, uint32_t monitor)
 {
     const FleetMonitor *settings = &fleet->monitors[monitor];
@@ -426,6 +457,7 @@ Incidents *incidents_new(const Fleet *fleet, int64_t next_id, const IncidentHook
         .cases = memory_new(fleet->subject_count, sizeof(Case)),
         .due = memory_new(fleet->subject_count, sizeof(Epoch)),
         .deadline = EPOCH_DAWN,
+        .started = EPOCH_DAWN,
     };
     for (uint32_t subject = 0; subject < fleet->subject_count; subject++) {
         timeline_start(&incidents->timelines[subject], EPOCH_DAWN, &(Verdict){.reason = REASON_NO_RECORD});

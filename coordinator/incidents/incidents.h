@@ -35,6 +35,9 @@ Incident *incidents_of_timelines(const Fleet *fleet, const Timeline *timelines, 
 Incidents *incidents_new(const Fleet *fleet, int64_t next_id, const IncidentHooks *hooks);
 void incidents_free(Incidents *incidents);
 
+/* An outage from before this epoch raises nothing unless it goes on for the hold time from there. */
+void incidents_start(Incidents *incidents, Epoch started);
+
 /* How far before its first provisional epoch a monitor's timelines must be restored. */
 int64_t incidents_lookback_ms(const Fleet *fleet, uint32_t monitor);
 /* Takes over the latest incident of a subject and kind, open or closed. */

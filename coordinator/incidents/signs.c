@@ -141,6 +141,12 @@ Held signs_hold(const Signs *signs, Epoch first, Hold hold)
     }
 }
 
+bool support_is_in_proportion(const FleetMember *member, const Evidence *evidence)
+{
+    return evidence->has_values && evidence->similar > 0 && evidence->similar < member->min_support &&
+           evidence->similar * member->neighbor_count >= member->min_support * evidence->compared;
+}
+
 bool agreement_is_narrow(const FleetMonitor *monitor, const Evidence *evidence)
 {
     MeasureKind kind = monitor->measure.kind;

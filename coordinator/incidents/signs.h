@@ -45,5 +45,8 @@ typedef struct {
 /* The first time that the hold is met from `first` on, if the last verdict goes on. */
 Held signs_hold(const Signs *signs, Epoch first, Hold hold);
 
+/* Whether a sensor lacks support only because neighbors have no vote: it has its share of those that do. */
+bool support_is_in_proportion(const FleetMember *member, const Evidence *evidence);
+
 /* Whether the evidence shows agreement within a tenth of the threshold. */
 bool agreement_is_narrow(const FleetMonitor *monitor, const Evidence *evidence);
