@@ -10,6 +10,7 @@
 #include "common/io/address.h"
 #include "common/io/clock.h"
 #include "common/io/printable.h"
+#include "common/io/udp.h"
 #include "coordinator/desk/forms.h"
 
 static bool choose_address(Call *call, const char *flag, Error *error)
@@ -101,6 +102,21 @@ static void explain_refusal(const Call *call, const HttpAnswer *answer, Error *e
     json_decref(form);
 }
 
+static void explain_silence(const Call *call, const Error *cause, Error *error)
+{
+    const HostPort *coordinator = &call->fleet->coordinator.address;
+    ScalarText at = scalar_format_host_port(call->http);
+    Origin origin;
+    if (origin_parse(&origin, call->http) && origin_is_loopback(&origin) && address_is_elsewhere(coordinator))
+        error_set(error, ERROR_SYSTEM,
+                  "nothing answers at %s, and the coordinator is on %s: run this there, or give it an "
+                  "'http' address that this host can reach",
+                  at.text, coordinator->host);
+    else
+        error_set(error, ERROR_SYSTEM, "the coordinator is down, or out of reach at %s: %s", at.text,
+                  cause->message);
+}
+
 char *call_text(Call *call, const char *method, const char *path, json_t *arguments, Error *error)
 {
     char *target = target_of(path, arguments);
@@ -111,8 +127,7 @@ char *call_text(Call *call, const char *method, const char *path, json_t *argume
         error_set(error, ERROR_INPUT,
                   "this command needs HTTP, but the fleet file says 'coordinator: {http: off}'");
     else if (!http_ask(call->http, method, target, call->tokens.texts[0], &answer, &cause))
-        error_set(error, ERROR_SYSTEM, "the coordinator is down, or out of reach at %s: %s",
-                  scalar_format_host_port(call->http).text, cause.message);
+        explain_silence(call, &cause, error);
     else
         call->unanswered = false;
     free(target);

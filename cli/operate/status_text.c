@@ -2,6 +2,7 @@
 
 #include "cli/operate/columns.h"
 #include "common/base/memory.h"
+#include "common/fleet/timing.h"
 #include "coordinator/desk/forms.h"
 
 enum {
@@ -153,6 +154,10 @@ static void print_traffic(const View *view)
     }
     fputc('\n', view->out);
     columns_print(&table, view->out);
+    const json_t *sent = json_object_get(json_object_get(view->status, "traffic"), "sent");
+    if (json_is_true(json_object_get(sent, "starting")))
+        fprintf(view->out, "This fleet's month is overstated for the first %s or so: a start costs extra.\n",
+                span_text(2 * timing_of(view->fleet).heartbeat_epochs * view->fleet->epoch_ms).text);
 }
 
 static void print_survey(const View *view)

@@ -1,4 +1,5 @@
-/* `oddout up`: a whole fleet on this host. The children write whole lines to one output. */
+/* `oddout up`: the part of a fleet that belongs on this host. The children write whole lines to one output.
+ */
 #include "cli/commands.h"
 
 #include <signal.h>
@@ -11,6 +12,7 @@
 #include "common/config/config.h"
 #include "common/io/flags.h"
 #include "common/io/log.h"
+#include "common/io/udp.h"
 
 typedef struct {
     const char *path, *json;
@@ -21,6 +23,11 @@ typedef struct {
     Child *nodes; /* one for each of the fleet's */
 } Cluster;
 
+static const HostPort *coordinator_place(const Fleet *fleet)
+{
+    return fleet->coordinator.listen.host ? &fleet->coordinator.listen : &fleet->coordinator.address;
+}
+
 static Fleet *load(const Cluster *cluster, Error *error)
 {
     Fleet *fleet = config_load(cluster->path, (ConfigOptions){0}, error);
@@ -28,7 +35,7 @@ static Fleet *load(const Cluster *cluster, Error *error)
     const FleetNode *reader = NULL;
     for (uint32_t i = 0; fleet && i < fleet->input_count; i++) {
         const FleetNode *node = &fleet->nodes[fleet->sensors[fleet->inputs[i].sensor].node];
-        if (fleet->inputs[i].settings.source->kind != SOURCE_STDIN)
+        if (fleet->inputs[i].settings.source->kind != SOURCE_STDIN || address_is_elsewhere(&node->address))
             continue;
         if (reader && reader != node) {
             error_set(error, ERROR_INPUT,
@@ -56,13 +63,33 @@ static bool start(const Cluster *cluster, Child *child, const char *node, Error 
     return child_start(child, arguments, STDOUT_FILENO, error);
 }
 
-static bool start_missing_nodes(Cluster *cluster, Error *error)
+static bool start_if_here(const Cluster *cluster, Child *child, const char *node, const HostPort *address,
+                          Error *error)
 {
-    for (uint32_t i = 0; i < cluster->fleet->node_count; i++)
-        if (!cluster->nodes[i].pid &&
-            !start(cluster, &cluster->nodes[i], cluster->fleet->nodes[i].name, error))
-            return false;
+    if (child->pid)
+        return true;
+    if (!address_is_elsewhere(address))
+        return start(cluster, child, node, error);
+    const char *name = node ? node : "coordinator";
+    log_event(cluster->log, LEVEL_INFO, "elsewhere", json_pack("{ss}", "party", name),
+              "%s is not started here: run it on %s, with the same fleet file and key", name, address->host);
     return true;
+}
+
+static bool start_missing(Cluster *cluster, Error *error)
+{
+    const Fleet *fleet = cluster->fleet;
+    if (!start_if_here(cluster, &cluster->coordinator, NULL, coordinator_place(fleet), error))
+        return false;
+    bool any = cluster->coordinator.pid != 0;
+    for (uint32_t i = 0; i < fleet->node_count; i++) {
+        if (!start_if_here(cluster, &cluster->nodes[i], fleet->nodes[i].name, &fleet->nodes[i].address,
+                           error))
+            return false;
+        any |= cluster->nodes[i].pid != 0;
+    }
+    return any ||
+           error_set(error, ERROR_INPUT, "%s: this host has none of the fleet's addresses", cluster->path);
 }
 
 /* Nodes that the file has lost are stopped; those that it has gained, and those that died, are started. */
@@ -90,7 +117,7 @@ static bool reload(Cluster *cluster, Error *error)
     for (uint32_t i = 0; i < fleet->node_count; i++)
         child_signal(&kept[i], SIGHUP);
     child_signal(&cluster->coordinator, SIGHUP);
-    return start_missing_nodes(cluster, error);
+    return start_missing(cluster, error);
 }
 
 /* Ending a node by hand is a way to see an alert, so only a failure stops the rest. */
@@ -121,7 +148,7 @@ static bool supervise(Cluster *cluster, Error *error)
     pthread_sigmask(SIG_BLOCK, &signals, NULL);
     signal(SIGCHLD, SIG_DFL); /* if it came ignored, children would end unannounced */
 
-    bool good = start(cluster, &cluster->coordinator, NULL, error) && start_missing_nodes(cluster, error);
+    bool good = start_missing(cluster, error);
     for (int number; good && sigwait(&signals, &number) == 0;) {
         bool terminal_closed = cluster->on_terminal && !isatty(STDOUT_FILENO);
         if (number == SIGCHLD)
@@ -140,12 +167,13 @@ int command_up(int argc, char **argv)
 {
     Cluster cluster = {.on_terminal = isatty(STDOUT_FILENO)};
     const ProgramFlag flags[] = {{"json", NULL, "Log JSON lines", &cluster.json}, {NULL}};
-    const Usage usage = {"oddout up",
-                         "FLEET.yaml",
-                         "Runs the coordinator and every node on this host, with one log, until Ctrl-C.\n"
-                         "SIGHUP reloads the fleet file.",
-                         1,
-                         {flags}};
+    const Usage usage = {
+        "oddout up",
+        "FLEET.yaml",
+        "Runs the coordinator and every node on this host, with one log, until Ctrl-C.\n"
+        "Those with the IP address of another host are left to it. SIGHUP reloads the fleet file.",
+        1,
+        {flags}};
     int status;
     char **operands = flags_read(&usage, argc, argv, &status);
     if (!operands)

@@ -167,7 +167,9 @@ bool nodes_assign_addresses(Loader *loader)
         if (fleet->nodes[i].address.host)
             continue;
         if ((!one_host && fleet->node_count > 1) || i > UINT16_MAX - DEFAULT_NODE_PORT)
-            return value_require(loader->nodes->items[i], "address");
+            return value_fail(loader->nodes->items[i]->key,
+                              "'%s' needs the key 'address', so that the other nodes can reach it",
+                              fleet->nodes[i].name);
         fleet->nodes[i].address = (HostPort){memory_copy_text(host), (uint16_t)(DEFAULT_NODE_PORT + i)};
     }
     return check_addresses_differ(loader);

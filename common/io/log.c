@@ -30,7 +30,7 @@ typedef struct {
     uint64_t suppressed;
 } Entry;
 
-static const char *const level_names[] = {"info", "warning", "error"};
+static const char *const level_names[] = {"info", "info", "warning", "error"};
 
 static char *line_for_people(const Log *log, const Entry *entry, const char *message, int64_t now_ms)
 {
@@ -110,7 +110,7 @@ void log_close(Log *log)
 
 void log_event(Log *log, Level level, const char *event, json_t *fields, const char *format, ...)
 {
-    if (!log) {
+    if (!log || (level == LEVEL_DETAIL && !log->json)) {
         json_decref(fields);
         return;
     }

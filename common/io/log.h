@@ -13,6 +13,7 @@
 #include <stdint.h>
 
 typedef enum {
+    LEVEL_DETAIL, /* `info` in JSON, and left out for people */
     LEVEL_INFO,
     LEVEL_WARNING,
     LEVEL_ERROR,

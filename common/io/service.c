@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 #include <sodium.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "common/base/memory.h"
@@ -97,6 +98,32 @@ static void on_datagram(void *context, const uint8_t *datagram, size_t size, con
     service->hooks->receive(service->context, now_ms, datagram, size, origin);
 }
 
+static uint64_t stamp_of(const char *path)
+{
+    struct stat file;
+    if (!path || stat(path, &file) != 0)
+        return 0;
+    return (uint64_t)file.st_ctim.tv_sec * 1000000000 + (uint64_t)file.st_ctim.tv_nsec + file.st_ino;
+}
+
+/* Changes when a password, token or certificate that the party reads at its start is written. */
+static uint64_t stamp_of_secrets(const Fleet *fleet, uint32_t party)
+{
+    const CoordinatorSettings *coordinator = &fleet->coordinator;
+    if (party == PARTY_COORDINATOR)
+        return stamp_of(coordinator->token_file) + stamp_of(coordinator->mqtt.password_file) +
+               stamp_of(coordinator->mqtt.ca_file);
+    uint64_t stamp = 0;
+    for (const FleetInput *input = fleet->inputs; input < fleet->inputs + fleet->input_count; input++) {
+        if (fleet->sensors[input->sensor].node != party || input->settings.source->kind != SOURCE_MQTT)
+            continue;
+        const MqttSettings *mqtt = &input->settings.source->mqtt;
+        stamp += stamp_of(mqtt->password_file) + stamp_of(mqtt->ca_file) + stamp_of(mqtt->certificate_file) +
+                 stamp_of(mqtt->key_file);
+    }
+    return stamp;
+}
+
 static bool load_fleet(LoadedFleet *loaded, const Options *options, Error *error)
 {
     const char *name = options->node_name;
@@ -105,8 +132,10 @@ static bool load_fleet(LoadedFleet *loaded, const Options *options, Error *error
     if (!loaded->fleet)
         return false;
     loaded->party = name ? fleet_node_by_name(loaded->fleet, name) : PARTY_COORDINATOR;
-    if (loaded->party != FLEET_NONE)
+    if (loaded->party != FLEET_NONE) {
+        loaded->secrets_stamp = stamp_of_secrets(loaded->fleet, loaded->party);
         return true;
+    }
     error_set(error, ERROR_INPUT, "%s: there is no node '%s'; the first is '%s'", options->fleet_path, name,
               loaded->fleet->nodes[0].name);
     fleet_free(loaded->fleet);
@@ -123,7 +152,8 @@ static void unload_fleet(LoadedFleet *loaded)
 
 static bool same_fleet(const LoadedFleet *a, const LoadedFleet *b)
 {
-    return a->text_hash == b->text_hash && a->fleet->key_count == b->fleet->key_count &&
+    return a->text_hash == b->text_hash && a->secrets_stamp == b->secrets_stamp &&
+           a->fleet->key_count == b->fleet->key_count &&
            memcmp(a->fleet->keys, b->fleet->keys, (size_t)a->fleet->key_count * KEY_SIZE) == 0;
 }
 
@@ -296,7 +326,8 @@ static void log_traffic(Service *service)
     uint64_t dropped = 0;
     for (int kind = 0; kind < DROP_KIND_COUNT; kind++)
         dropped += traffic.dropped[kind];
-    log_event(service->log, LEVEL_INFO, "traffic", traffic_to_json(&traffic),
+    log_event(service->log, service->options.quiet ? LEVEL_DETAIL : LEVEL_INFO, "traffic",
+              traffic_to_json(&traffic),
               "ends; sent %" PRIu64 " datagrams of %" PRIu64 " bytes, received %" PRIu64 ", dropped %" PRIu64,
               traffic_datagrams(&traffic), traffic_bytes(&traffic), traffic.received, dropped);
 }

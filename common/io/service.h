@@ -47,7 +47,7 @@ typedef struct {
 typedef struct {
     Fleet *fleet;
     uint32_t party;
-    uint64_t text_hash;
+    uint64_t text_hash, secrets_stamp;
 } LoadedFleet;
 
 struct Service {

@@ -159,3 +159,10 @@ unsigned interface_find(const char *name_or_address)
     freeifaddrs(interfaces);
     return index;
 }
+
+bool address_is_elsewhere(const HostPort *address)
+{
+    Origin origin;
+    return origin_parse(&origin, address) && !origin_is_loopback(&origin) && !origin_is_wildcard(&origin) &&
+           !interface_find(address->host);
+}

@@ -28,3 +28,6 @@ bool udp_reaches(const Udp *udp, const Origin *to);
 
 /* The index of the interface with this name or address, or 0. */
 unsigned interface_find(const char *name_or_address);
+
+/* True for a literal address that this host does not have. A name may be anyone's. */
+bool address_is_elsewhere(const HostPort *address);

@@ -24,15 +24,17 @@ static void set_alerted(Casebook *casebook, const Incident *incident, bool alert
 }
 
 /* A stored incident, as news of its raising or of its new standing. */
-static json_t *news_of(const json_t *form, Standing standing, bool raised)
+static json_t *news_of(const Casebook *casebook, const json_t *form, Standing standing, bool raised)
 {
     json_t *news = json_pack("{ss}", "event", raised ? "raised" : standing_name(standing));
     json_object_update(news, (json_t *)form);
-    if (!raised)
-        json_object_set_new(
-            news, "text",
-            json_sprintf("%s%s%s: %s", standing_name(standing), endings[standing] ? ", as " : "",
-                         endings[standing] ? endings[standing] : "", field_text(form, "text")));
+    if (raised)
+        return news;
+    const char *name = standing_name(standing), *text = field_text(form, "text");
+    ScalarText until = time_describe(casebook->fleet, field_integer(form, "until_ms"), casebook->now_ms);
+    json_object_set_new(news, "text",
+                        endings[standing] ? json_sprintf("%s, as %s: %s", name, endings[standing], text)
+                                          : json_sprintf("%s at %s; it was: %s", name, until.text, text));
     return news;
 }
 
@@ -79,7 +81,7 @@ static void on_news(void *context, IncidentNews news, const Incident *incident)
     const json_t *form = save(casebook, incident);
     /* Whoever heard of it hears of its end, muted or not. */
     if (news != NEWS_UPDATED || incident->standing == STANDING_UNCONFIRMED)
-        publish(casebook, news_of(form, incident->standing, news == NEWS_RAISED),
+        publish(casebook, news_of(casebook, form, incident->standing, news == NEWS_RAISED),
                 news != NEWS_UPDATED && was_alerted(casebook, incident));
 }
 
@@ -92,7 +94,7 @@ static void release_alerts(Casebook *casebook)
             if (!incident || was_alerted(casebook, incident) || !may_alert(casebook, incident))
                 continue;
             set_alerted(casebook, incident, true);
-            json_t *news = news_of(save(casebook, incident), incident->standing, true);
+            json_t *news = news_of(casebook, save(casebook, incident), incident->standing, true);
             json_object_set_new(news, "after_mute", json_true());
             publish(casebook, news, true);
         }
@@ -125,7 +127,7 @@ static void retire(Casebook *casebook, json_t *form, bool alerted)
     store_stage(casebook->store,
                 "UPDATE incidents SET until_ms = ?2, closed_ms = ?2, body = ?1 WHERE id = ?1 ->> 'incident'",
                 json_pack("[OI]", form, casebook->now_ms));
-    publish(casebook, news_of(form, STANDING_RETIRED, false), alerted);
+    publish(casebook, news_of(casebook, form, STANDING_RETIRED, false), alerted);
 }
 
 /* The subject of a stored incident, or FLEET_NONE. `subjects` is indexed by row. */
@@ -188,6 +190,7 @@ void casebook_open(Casebook *casebook, const Fleet *fleet, Database *database, S
         .delay_ms = timing.settle_ms + 2 * timing.retry_ms,
         .news = json_array(),
     };
+    incidents_start(casebook->incidents, now_ms / fleet->epoch_ms);
     mutes_load(&casebook->mutes, fleet, database);
     restore(casebook, database);
 }

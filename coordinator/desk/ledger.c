@@ -4,6 +4,7 @@
 
 #include "common/base/memory.h"
 #include "common/config/scalar.h"
+#include "common/fleet/timing.h"
 #include "common/wire/envelope.h"
 
 enum {
@@ -23,11 +24,18 @@ typedef struct {
     double datagrams, bytes;
 } Cost;
 
-/* The counts of one node, or of the coordinator. */
+/* What a party had sent after running for some time. */
+typedef struct {
+    Cost cost;
+    int64_t span_ms;
+} Tally;
+
+/* The counts of one node. */
 typedef struct {
     uint64_t boot;
     Cost earlier_boots, current;
     int64_t earlier_span_ms, span_ms;
+    Tally start;
     uint32_t recipients;
 } Account;
 
@@ -38,11 +46,14 @@ typedef struct {
 
 typedef struct {
     Cost so_far[WAY_COUNT], monthly[WAY_COUNT];
+    bool starting; /* some rate still rests on a start */
 } Totals;
 
 struct Ledger {
     const Fleet *fleet;
     Account *accounts;
+    Tally own_start;
+    int64_t start_span_ms; /* a start's handshakes and gossip are over by then */
     int64_t started_ms, due_ms, point_due_ms, interval_ms;
     Point points[MAX_POINTS];
     size_t point_count;
@@ -71,6 +82,7 @@ Ledger *ledger_new(const Fleet *fleet, int64_t now_ms)
     ledger->fleet = fleet;
     ledger->accounts = memory_new(fleet->node_count, sizeof(Account));
     ledger->started_ms = now_ms;
+    ledger->start_span_ms = timing_of(fleet).heartbeat_epochs * fleet->epoch_ms / 2;
     ledger->interval_ms = SECOND_MS;
     uint32_t *marks = memory_new(fleet->node_count, sizeof *marks);
     for (uint32_t node = 0; node < fleet->node_count; node++)
@@ -116,6 +128,18 @@ static void totals_add(Totals *totals, Way way, Cost cost, double times, int64_t
     cost_add(&totals->monthly[way], cost, times * 30 * DAY_MS / (double)span_ms);
 }
 
+/* A start costs as much as hours of running, so a month goes by the rate after it, once there is one. */
+static void totals_add_sent(Totals *totals, Tally now, Tally *start, int64_t start_span_ms)
+{
+    if (start->span_ms == 0 && now.span_ms >= start_span_ms)
+        *start = now;
+    bool starting = start->span_ms == 0 || now.span_ms - start->span_ms < later(1, start_span_ms);
+    Tally from = starting ? (Tally){0} : *start;
+    totals->starting |= starting;
+    totals_add(totals, WAY_SENT, now.cost, 1, now.span_ms - from.span_ms);
+    cost_add(&totals->monthly[WAY_SENT], from.cost, -30.0 * DAY_MS / (double)(now.span_ms - from.span_ms));
+}
+
 static Totals take_stock(Ledger *ledger, const Coordinator *core, int64_t now_ms)
 {
     const Fleet *fleet = ledger->fleet;
@@ -131,14 +155,16 @@ static Totals take_stock(Ledger *ledger, const Coordinator *core, int64_t now_ms
         uint64_t datagrams = (payload + MAX_PAYLOAD - 1) / MAX_PAYLOAD;
         Cost readings = cost_of(datagrams, payload + datagrams * ENVELOPE_OVERHEAD);
         double epochs = (double)span_ms / (double)fleet->epoch_ms;
-        totals_add(&totals, WAY_SENT, account->earlier_boots, 1, span_ms);
-        totals_add(&totals, WAY_SENT, account->current, 1, span_ms);
+        Tally sent = {account->earlier_boots, span_ms};
+        cost_add(&sent.cost, account->current, 1);
+        totals_add_sent(&totals, sent, &account->start, ledger->start_span_ms);
         totals_add(&totals, WAY_EVERYTHING, readings, epochs * account->recipients, span_ms);
         totals_add(&totals, WAY_CENTRAL, readings, epochs, span_ms);
     }
     const Traffic *own = coordinator_traffic(core);
-    totals_add(&totals, WAY_SENT, cost_of(traffic_datagrams(own), traffic_bytes(own)), 1,
-               later(fleet->epoch_ms, now_ms - ledger->started_ms));
+    Tally sent = {cost_of(traffic_datagrams(own), traffic_bytes(own)),
+                  later(fleet->epoch_ms, now_ms - ledger->started_ms)};
+    totals_add_sent(&totals, sent, &ledger->own_start, ledger->start_span_ms);
     return totals;
 }
 
@@ -185,6 +211,7 @@ json_t *ledger_json(Ledger *ledger, const Coordinator *core, int64_t now_ms)
                                       "bytes", whole(totals.so_far[way].bytes), "datagrams_a_month",
                                       whole(totals.monthly[way].datagrams), "bytes_a_month",
                                       whole(totals.monthly[way].bytes)));
+    json_object_set_new(json_object_get(form, "sent"), "starting", json_boolean(totals.starting));
     return form;
 }
 

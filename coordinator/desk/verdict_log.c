@@ -78,9 +78,10 @@ static void write_line(const VerdictLog *lines, const Change *change, const char
     char *who = subject_describe(fleet, change->subject), *span = span_describe(fleet, lines->now_ms, change);
     char *grounds = grounds_describe(fleet, change, evidence);
     bool tell_was = change->was.state != state && change->was.reason != REASON_NO_RECORD;
-    log_event(lines->log, LEVEL_INFO, event, change_json(fleet, change, evidence),
-              "%s%s %s%s %s%s%s (%s%s%s)", heading, who, verb, state_name(state, pair), span,
-              grounds ? ": " : "", grounds ? grounds : "",
+    /* The node's own `stopped` line has said it for all of its sensors. */
+    Level level = change->is.reason == REASON_STOPPED ? LEVEL_DETAIL : LEVEL_INFO;
+    log_event(lines->log, level, event, change_json(fleet, change, evidence), "%s%s %s%s %s%s%s (%s%s%s)",
+              heading, who, verb, state_name(state, pair), span, grounds ? ": " : "", grounds ? grounds : "",
               change->is.certainty == CERTAINTY_CONFIRMED ? "confirmed" : "provisional",
               tell_was ? "; was " : "", tell_was ? state_name(change->was.state, pair) : "");
     free(who);
