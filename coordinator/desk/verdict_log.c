@@ -135,8 +135,9 @@ void verdict_log_flush(VerdictLog *lines)
     lines->holding = false;
     const Change *change = &lines->held;
     Told *told = &lines->told[change->subject];
-    bool covers_told =
-        told->provisional && change->first <= told->provisional && told->provisional <= change->last;
+    /* A verdict that was logged as provisional may have begun with epochs that were confirmed already. */
+    bool covers_told = told->provisional && told->provisional <= change->last &&
+                       (change->first <= told->provisional || same_words(&change->was, &change->is));
     if (covers_told)
         told->provisional = 0;
     if (!same_words(&change->was, &change->is))

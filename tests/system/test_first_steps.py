@@ -71,6 +71,17 @@ def test_a_node_that_was_started_first_raises_no_cut_link(cluster: Cluster) -> N
     assert history(cluster) == []
 
 
+def test_an_outlier_from_before_the_coordinator_is_logged_as_confirmed(cluster: Cluster) -> None:
+    fleet = small_fleet()
+    fleet["nodes"]["d"]["generator"]["base"] = 30
+    write(cluster, fleet)
+    for name in "abcd":
+        cluster.node(name).wait_event("started")
+    together = current_epoch()
+    wait_for(lambda: current_epoch() > together + 15, "two heartbeats")
+    cluster.coordinator().wait_event(sensor="d", state="disagrees", confirmed=True)
+
+
 def test_up_runs_on_each_host_what_belongs_there(cluster: Cluster) -> None:
     house, shed, stranger = switched_hosts(cluster, 3)
     fleet = small_fleet("abc", coordinator={"address": "192.0.2.1", "store": "off"})
