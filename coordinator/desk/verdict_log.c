@@ -8,6 +8,7 @@
 typedef struct {
     Epoch through;     /* news about this epoch or an earlier one is a revision */
     Epoch provisional; /* the start of the last verdict that was logged as provisional, or 0 */
+    State state;       /* of that verdict */
     bool judged;       /* it has agreed or disagreed at some time */
 } Told;
 
@@ -119,8 +120,10 @@ static void write_news(const VerdictLog *lines, const Change *change, Told *told
         write_line(lines, change, pair ? "violation" : "outlier", pair ? "global violation: " : "outlier: ");
     else
         write_line(lines, change, is_revision ? "revision" : "verdict", is_revision ? "revision: " : "");
-    if (state != STATE_AGREES && state != STATE_UNKNOWN && change->is.certainty != CERTAINTY_CONFIRMED)
+    if (state != STATE_AGREES && state != STATE_UNKNOWN && change->is.certainty != CERTAINTY_CONFIRMED) {
         told->provisional = change->first;
+        told->state = state;
+    }
 }
 
 static bool same_words(const Verdict *a, const Verdict *b)
@@ -136,8 +139,9 @@ void verdict_log_flush(VerdictLog *lines)
     const Change *change = &lines->held;
     Told *told = &lines->told[change->subject];
     /* A verdict that was logged as provisional may have begun with epochs that were confirmed already. */
+    bool goes_on = same_words(&change->was, &change->is) && change->is.state == told->state;
     bool covers_told = told->provisional && told->provisional <= change->last &&
-                       (change->first <= told->provisional || same_words(&change->was, &change->is));
+                       (change->first <= told->provisional || goes_on);
     if (covers_told)
         told->provisional = 0;
     if (!same_words(&change->was, &change->is))
