@@ -64,6 +64,12 @@ void agenda_add(Agenda *agenda, int64_t time_ms, Event event)
     batch->events[batch->count++] = event;
 }
 
+const Event *agenda_peek(const Agenda *agenda, uint32_t distance)
+{
+    const Batch *batch = agenda->count ? agenda->heap[0] : NULL;
+    return batch && distance < batch->count - batch->taken ? &batch->events[batch->taken + distance] : NULL;
+}
+
 bool agenda_take(Agenda *agenda, int64_t until_ms, int64_t *time_ms, Event *event)
 {
     if (agenda->count == 0 || agenda->heap[0]->time_ms >= until_ms)

@@ -30,5 +30,8 @@ void agenda_free(Agenda *agenda);
 
 void agenda_add(Agenda *agenda, int64_t time_ms, Event event);
 
+/* The event that many places after the next, if it is of the same time; otherwise NULL. */
+const Event *agenda_peek(const Agenda *agenda, uint32_t distance);
+
 /* False if there is no event before `until_ms`. */
 bool agenda_take(Agenda *agenda, int64_t until_ms, int64_t *time_ms, Event *event);

@@ -154,6 +154,12 @@ int64_t network_now(const Network *network)
     return network->now_ms;
 }
 
+uint32_t network_upcoming(const Network *network, uint32_t distance)
+{
+    const Event *event = agenda_peek(&network->agenda, distance);
+    return event ? event->party : FLEET_NONE;
+}
+
 bool network_step(Network *network, int64_t until_ms)
 {
     Event event;

@@ -37,5 +37,8 @@ void network_set_alarm(Network *network, uint32_t party, int64_t time_ms);
 
 int64_t network_now(const Network *network);
 
+/* Whose turn it is that many events from now, or FLEET_NONE if that is not known. */
+uint32_t network_upcoming(const Network *network, uint32_t distance);
+
 /* Handles the next event before `until_ms`. If there is none, moves time there and returns false. */
 bool network_step(Network *network, int64_t until_ms);

@@ -4,6 +4,7 @@
 #include "common/fleet/timing.h"
 
 enum {
+    CACHED_NODES = 200,
     FINISH_ROUNDS = 200, /* of a request's whole patience each */
 };
 
@@ -187,10 +188,21 @@ void testbed_leave(Testbed *testbed, uint32_t node)
     rest_node(testbed, node);
 }
 
+/* Thousands of nodes do not fit the processor's cache, and would spend half their time waiting for memory. */
+static void prefetch_upcoming(const Testbed *testbed)
+{
+    for (uint32_t stage = 0; stage < NODE_PREFETCH_STAGES; stage++) {
+        uint32_t party = network_upcoming(testbed->network, 2 * (NODE_PREFETCH_STAGES - stage));
+        if (party < testbed->fleet->node_count && testbed->hosts[party].node)
+            node_prefetch(testbed->hosts[party].node, stage);
+    }
+}
+
 void testbed_run(Testbed *testbed, int64_t until_ms)
 {
-    while (network_step(testbed->network, until_ms)) {
-    }
+    while (network_step(testbed->network, until_ms))
+        if (testbed->fleet->node_count > CACHED_NODES)
+            prefetch_upcoming(testbed);
 }
 
 static bool all_confirmed(const Testbed *testbed)

@@ -103,6 +103,32 @@ bool node_has_left(const Node *node)
     return engine_has_left(&node->engine) && reporter_done(&node->reporter);
 }
 
+static void prefetch(const void *start, size_t size)
+{
+    for (size_t offset = 0; offset < size; offset += 64)
+        __builtin_prefetch((const char *)start + offset);
+}
+
+void node_prefetch(const Node *node, uint32_t stage)
+{
+    if (stage == 0) {
+        prefetch(&node->endpoint.timing, sizeof(Timing));
+        prefetch(&node->engine, sizeof *node - offsetof(Node, engine));
+        return;
+    }
+    const Sensor *sensor = node->engine.sensors;
+    if (node->engine.sensor_count == 0)
+        return;
+    if (stage == 1) {
+        prefetch(sensor, sizeof *sensor);
+        return;
+    }
+    const History *history = &sensor->history;
+    __builtin_prefetch(history->values + (size_t)history->rows * sensor->geometry.quantities);
+    __builtin_prefetch(history->reasons + history->rows);
+    prefetch(sensor->quiet.links, sensor->quiet.size);
+}
+
 const Gossip *node_gossip(const Node *node)
 {
     return node->gossip;

@@ -36,6 +36,13 @@ void node_leave(Node *node, int64_t now_ms);
 /* Nobody within reach needs this node any more, and the coordinator has stored its verdicts. */
 bool node_has_left(const Node *node);
 
+enum {
+    NODE_PREFETCH_STAGES = 3,
+};
+
+/* A hint that the node is about to run. Each stage follows the pointers that the one before has fetched. */
+void node_prefetch(const Node *node, uint32_t stage);
+
 /* NULL if the fleet does not gossip. */
 const Gossip *node_gossip(const Node *node);
 

@@ -105,7 +105,5 @@ void confirmation_trim(Engine *engine)
             trim_channel(peer->channel, needed);
     }
     trim_channel(&engine->group.channel, group_floor);
-    for (uint32_t i = 0; i < engine->sensor_count; i++)
-        engine->sensors[i].quiet.through = EPOCH_DAWN; /* the announcements have moved */
     engine->tidied = engine->epoch;
 }

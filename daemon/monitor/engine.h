@@ -111,10 +111,11 @@ typedef struct {
 
 /* A sensor's watched links, as they will be for as long as nothing happens. */
 typedef struct {
-    Epoch through; /* EPOCH_DAWN once something has happened */
-    bool judged;   /* the verdict that silence extends was given under the log as it is now */
-    QuietLink *links;
+    Epoch through;    /* EPOCH_DAWN once something has happened */
+    bool judged;      /* the verdict that silence extends was given under the log as it is now */
+    QuietLink *links; /* followed by copies of their announcements, so that all lies close together */
     uint32_t count;
+    size_t size; /* in use, with the copies */
 } Quiet;
 
 /* One of this node's sensors in one monitor. */

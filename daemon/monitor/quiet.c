@@ -1,5 +1,6 @@
 #include "daemon/monitor/quiet.h"
 
+#include "common/base/memory.h"
 #include "daemon/monitor/link.h"
 
 /* The last epoch for which the link has the same announcements, and is missing or not, as in `epoch`. */
@@ -14,6 +15,23 @@ static Epoch unchanged_through(const Link *link, Epoch epoch)
     return boot->last >= epoch ? boot->last : EPOCH_NEVER;
 }
 
+void quiet_init(Sensor *sensor)
+{
+    size_t size = sensor->link_count * sizeof(QuietLink);
+    for (uint32_t i = 0; i < sensor->link_count; i++)
+        size += sensor->links[i].peer ? 2 * sensor->links[i].voice->track.stride : 0;
+    sensor->quiet = (Quiet){.links = memory_new(size, 1)};
+}
+
+static Announcement *copy_to(char **room, const Link *link, const Announcement *announcement)
+{
+    if (!announcement)
+        return NULL;
+    Announcement *copy = memcpy(*room, announcement, link->voice->track.stride);
+    *room += link->voice->track.stride;
+    return copy;
+}
+
 /* From an epoch that has been evaluated. */
 static void remember(Sensor *sensor, Epoch epoch)
 {
@@ -21,16 +39,21 @@ static void remember(Sensor *sensor, Epoch epoch)
     const double *x = history_vector(&sensor->history, &sensor->geometry, epoch);
     quiet->through = EPOCH_NEVER;
     quiet->count = 0;
+    char *room = (char *)(quiet->links + sensor->link_count);
     for (uint32_t i = 0; i < sensor->link_count; i++) {
         const Link *link = &sensor->links[i];
         LinkView view;
         link_view(sensor, i, epoch, x, &view);
         if (link->peer)
             quiet->through = earlier(quiet->through, unchanged_through(link, epoch));
-        if (view.watched)
-            quiet->links[quiet->count++] =
-                (QuietLink){link->peer, link->local, view.own, view.other, (uint8_t)view.color};
+        if (!view.watched)
+            continue;
+        QuietLink *kept = &quiet->links[quiet->count++];
+        *kept = (QuietLink){link->peer, link->local, .color = (uint8_t)view.color};
+        kept->own = copy_to(&room, link, view.own);
+        kept->other = copy_to(&room, link, view.other);
     }
+    quiet->size = (size_t)(room - (char *)quiet->links);
 }
 
 bool sensor_is_quiet(Sensor *sensor, Epoch epoch)
@@ -43,11 +66,6 @@ bool sensor_is_quiet(Sensor *sensor, Epoch epoch)
         remember(sensor, epoch - 1);
     if (quiet->through < epoch)
         return false;
-    /* An epoch later these are seldom in the cache, so wait for all of them at once. */
-    for (const QuietLink *link = quiet->links; link < quiet->links + quiet->count; link++) {
-        __builtin_prefetch(link->own);
-        __builtin_prefetch(link->other);
-    }
     const double *x = history_vector(history, &sensor->geometry, epoch);
     for (const QuietLink *link = quiet->links; link < quiet->links + quiet->count; link++) {
         LinkView view = {link->own, link->other, .watched = true};

@@ -2,6 +2,7 @@
 #include "common/base/memory.h"
 #include "daemon/monitor/engine.h"
 #include "daemon/monitor/peer.h"
+#include "daemon/monitor/quiet.h"
 
 static Peer *peer_for(Engine *engine, uint32_t node)
 {
@@ -62,7 +63,6 @@ static void link_up(Engine *engine, Sensor *sensor, uint32_t own_member)
     const Fleet *fleet = engine->endpoint->fleet;
     sensor->link_count = sensor->member->neighbor_count;
     sensor->links = memory_new(sensor->link_count, sizeof(Link));
-    sensor->quiet = (Quiet){.links = memory_new(sensor->link_count, sizeof(QuietLink))};
     for (uint32_t i = 0; i < sensor->link_count; i++) {
         uint32_t other = sensor->member->neighbors[i];
         uint32_t node = fleet_member_sensor(fleet, sensor->monitor, other)->node;
@@ -96,8 +96,9 @@ static void sensor_init(Engine *engine, Sensor *sensor, FleetMembership of)
     };
     for (uint32_t q = 0; q < monitor->quantity_count; q++)
         sensor->inputs[q] = fleet->inputs[sensor->member->inputs[q]].position;
-    history_init(&sensor->history, monitor, engine->floor, engine->timing->kept_epochs);
     link_up(engine, sensor, of.member);
+    quiet_init(sensor);
+    history_init(&sensor->history, monitor, engine->floor, engine->timing->kept_epochs);
     for (uint32_t i = 0; i < sensor->subject_count; i++) {
         Subject *subject = &engine->subjects[engine->subject_count++];
         /* A sensor writes its pairs with later members, which end its sorted list of neighbors. */
