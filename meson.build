@@ -16,6 +16,15 @@ add_project_arguments(
     '-Wundef', '-Wwrite-strings', '-Wno-missing-field-initializers'),
   language: 'c')
 
+# Link-time optimization makes a simulation a fifth faster. The objects hold plain code too, for the tests'
+# many programs to link quickly.
+plain_link = []
+if cc.get_id() == 'gcc' and not get_option('debug')
+  add_project_arguments('-flto=auto', '-ffat-lto-objects', language: 'c')
+  add_project_link_arguments('-flto=auto', '-ffp-contract=off', language: 'c')
+  plain_link = ['-fno-lto']
+endif
+
 root = include_directories('.')
 libm = cc.find_library('m')
 libcsv = cc.find_library('csv')

@@ -63,8 +63,9 @@ void timeliness_conclude(Timeliness *timeliness, const RunJob *job, RunOutcome *
 {
     Revision *revisions = timeliness->revisions;
     outcome->has_timeliness = true;
-    if (revisions)
-        qsort(revisions, timeliness->count, sizeof *revisions, compare_revisions);
+    if (!revisions)
+        return;
+    qsort(revisions, timeliness->count, sizeof *revisions, compare_revisions);
     for (size_t first = 0, end = 0; first < timeliness->count; first = end) {
         while (end < timeliness->count && revisions[end].subject == revisions[first].subject)
             end++;

@@ -26,7 +26,8 @@ function savingText(sent, central) {
 
 /** @param {Status} status @param {number[][]} series */
 export function showTraffic(status, series) {
-  byId("saved").textContent = savingText(status.traffic.sent.bytes, status.traffic.central.bytes);
+  byId("saved").textContent = savingText(status.traffic.sent.bytes, status.traffic.central.bytes) +
+    (status.traffic.sent.starting ? " A start costs extra, so the month is overstated for now." : "");
   fill("traffic", [
     element("tr", {}, ...["", "So far", "A month"].map((text) => element("th", {}, text))),
     ...WAYS.map(({key, label, state}) =>

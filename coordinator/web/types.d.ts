@@ -65,7 +65,7 @@ interface Status {
   pairs: Pair[];
   nodes: FleetNode[];
   gossip: Picture | null;
-  traffic: Record<string, { bytes: number; bytes_a_month: number }>;
+  traffic: Record<string, { bytes: number; bytes_a_month: number; starting?: boolean }>;
   alerts: { waiting: number; last_error: string | null };
 }
 

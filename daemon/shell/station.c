@@ -10,7 +10,7 @@ typedef struct {
     Sources *sources;
     Reading *readings;
     Node *node;
-    int64_t wakes_ms;   /* a replay's node is made early, and sleeps until then */
+    int64_t wakes_ms; /* a replay's node is made early, and sleeps until then */
     bool has_started, leaving;
 } Station;
 

@@ -15,7 +15,8 @@
     EACH(connect)                                                                                            \
     EACH(disconnect)                                                                                         \
     EACH(subscribe)                                                                                          \
-    EACH(loop) EACH(connect_callback_set) EACH(subscribe_callback_set) EACH(message_callback_set)            \
+    EACH(loop)                                                                                               \
+    EACH(connect_callback_set) EACH(subscribe_callback_set) EACH(message_callback_set)                       \
         EACH(log_callback_set) EACH(strerror) EACH(connack_string)
 
 #define MOSQUITTO_MEMBER(name) __typeof__(mosquitto_##name) *(name);

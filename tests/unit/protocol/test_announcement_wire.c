@@ -5,7 +5,8 @@
 
 static Geometry geometry_for(MeasureKind kind, uint32_t window, uint32_t quantities)
 {
-    return geometry_of(&(FleetMonitor){.measure = {kind}, .threshold = 0.5, .window = window, .quantity_count = quantities});
+    return geometry_of(
+        &(FleetMonitor){.measure = {kind}, .threshold = 0.5, .window = window, .quantity_count = quantities});
 }
 
 static double any_value(Random *random, uint32_t style)
@@ -13,7 +14,8 @@ static double any_value(Random *random, uint32_t style)
     double value = 100 * random_normal(random), power = pow(10, random_below(random, 12));
     if (style == 0)
         return round(100 * value) / 100 + 0.0;
-    return style == 1 ? round(power * value) / power + 0.0 : ldexp(value, (int)random_below(random, 600) - 300);
+    return style == 1 ? round(power * value) / power + 0.0
+                      : ldexp(value, (int)random_below(random, 600) - 300);
 }
 
 START_TEST(every_bit_of_a_vector_survives)

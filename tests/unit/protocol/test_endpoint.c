@@ -56,7 +56,8 @@ static Party *boot(uint32_t node, const char *keys, double threshold)
 {
     Party *party = &parties[booted];
     fleets[booted] = fleet_with(keys, threshold);
-    endpoint_init(&party->endpoint, fleets[booted], node, 1, &(BootSeed){{booted}}, &(Shell){party, keep, count_event});
+    endpoint_init(&party->endpoint, fleets[booted], node, 1, &(BootSeed){{booted}},
+                  &(Shell){party, keep, count_event});
     booted++;
     return party;
 }
@@ -73,7 +74,8 @@ static void shut_down(void)
 static bool deliver(Party *to, const Datagram *datagram)
 {
     Inbound inbound;
-    return endpoint_receive(&to->endpoint, now_ms, datagram->bytes, datagram->size, &(Origin){{1}, 1}, &inbound);
+    return endpoint_receive(&to->endpoint, now_ms, datagram->bytes, datagram->size, &(Origin){{1}, 1},
+                            &inbound);
 }
 
 static Session *session_with(Party *party, const Party *other)
@@ -96,7 +98,8 @@ static Datagram say(Party *from, const Party *to)
 {
     Wire__Receipt receipt = WIRE__RECEIPT__INIT;
     receipt.stored = 0x6f6c6c6568;
-    endpoint_send(&from->endpoint, session_with(from, to), MESSAGE_RECEIPT, TRAFFIC_ACKNOWLEDGMENT, &receipt.base);
+    endpoint_send(&from->endpoint, session_with(from, to), MESSAGE_RECEIPT, TRAFFIC_ACKNOWLEDGMENT,
+                  &receipt.base);
     return from->last;
 }
 
@@ -117,7 +120,8 @@ START_TEST(any_changed_bit_or_length_is_dropped)
     }
     const uint64_t *dropped = b->endpoint.traffic.dropped;
     ck_assert_uint_eq(accepted, 0);
-    ck_assert_uint_eq(dropped[DROP_MALFORMED] + dropped[DROP_FORGED] + dropped[DROP_NO_SESSION], 16 * good.size);
+    ck_assert_uint_eq(dropped[DROP_MALFORMED] + dropped[DROP_FORGED] + dropped[DROP_NO_SESSION],
+                      16 * good.size);
     ck_assert_uint_eq(b->sent, sent);
     ck_assert_uint_eq(session_with(b, a)->window.highest, before.window.highest);
     ck_assert(deliver(b, &good));
@@ -197,7 +201,8 @@ START_TEST(different_settings_are_noticed_at_both_ends)
     Party *a = boot(0, "k", 1), *b = boot(1, "k", 2), *c = boot(2, "k", 1);
     shake_hands(a, b);
     shake_hands(a, c);
-    ck_assert(!session_shares_monitor(session_with(a, b), 0) && !session_shares_monitor(session_with(b, a), 0));
+    ck_assert(!session_shares_monitor(session_with(a, b), 0) &&
+              !session_shares_monitor(session_with(b, a), 0));
     ck_assert(session_shares_monitor(session_with(a, c), 0));
     ck_assert_uint_eq(a->events[PARTY_SETTINGS_DIFFER], 1);
     ck_assert_uint_eq(b->events[PARTY_SETTINGS_DIFFER], 1);
