@@ -6,18 +6,14 @@
 
 #include "common/base/error.h"
 
-#define MOSQUITTO_FUNCTIONS(EACH)                                                                            \
-    EACH(lib_init)                                                                                           \
-    EACH(new)                                                                                                \
-    EACH(destroy)                                                                                            \
-    EACH(username_pw_set)                                                                                    \
-    EACH(tls_set)                                                                                            \
-    EACH(connect)                                                                                            \
-    EACH(disconnect)                                                                                         \
-    EACH(subscribe)                                                                                          \
-    EACH(loop)                                                                                               \
-    EACH(connect_callback_set) EACH(subscribe_callback_set) EACH(message_callback_set)                       \
-        EACH(log_callback_set) EACH(strerror) EACH(connack_string)
+// clang-format off
+#define MOSQUITTO_FUNCTIONS(EACH) \
+    EACH(lib_init) EACH(new) EACH(destroy) \
+    EACH(username_pw_set) EACH(tls_set) EACH(connect) \
+    EACH(disconnect) EACH(subscribe) EACH(loop) \
+    EACH(connect_callback_set) EACH(subscribe_callback_set) EACH(message_callback_set) \
+    EACH(log_callback_set) EACH(strerror) EACH(connack_string)
+// clang-format on
 
 #define MOSQUITTO_MEMBER(name) __typeof__(mosquitto_##name) *(name);
 
