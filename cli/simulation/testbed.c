@@ -5,7 +5,7 @@
 
 enum {
     CACHED_NODES = 200,
-    FINISH_ROUNDS = 200, /* of a request's whole patience each */
+    FINISH_ROUNDS = 20000, /* of a request's whole patience each */
 };
 
 typedef struct {

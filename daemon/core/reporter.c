@@ -209,6 +209,9 @@ static int64_t look_when_settled(Reporter *reporter)
 int64_t reporter_flush(Reporter *reporter)
 {
     const Engine *engine = reporter->engine;
+    /* A neighbor's return unsettles verdicts again, and no heartbeat will follow to confirm them. */
+    if (engine->leaving && engine->settled < engine->epoch)
+        reporter->awaited = engine->epoch;
     if (engine->settled >= reporter->awaited) {
         reporter->awaited = EPOCH_NEVER;
         report_everything(reporter);

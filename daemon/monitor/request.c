@@ -77,6 +77,9 @@ void request_heard(Engine *engine, Peer *peer, const Inbound *inbound)
         peer_set_absent(engine, peer, true);
     else if (peer->absent && inbound->echoed)
         welcome_back(engine, peer);
+    else if (peer->absent && peer->tries == 0 && inbound->type == MESSAGE_EXCHANGE)
+        /* It is leaving and we want nothing more, but it may still need our vouch. */
+        endpoint_greet(engine->endpoint, peer->session, engine->now_ms);
     else if (peer->absent && inbound->type != MESSAGE_GROUP_EXCHANGE)
         /* It is there, but only an echo shows that it hears us. */
         peer->retry_ms = earlier(peer->retry_ms, engine->now_ms + engine->timing->retry_ms);

@@ -3,6 +3,7 @@
 #include "daemon/monitor/witness.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 /* A link that is not watched yet counts for this much of its margin. By multicast a change is free, but rests
  * on an estimate. By unicast it costs a message, and the estimate may be hours old. */
@@ -16,8 +17,15 @@
 #define REPLY_GAIN 6.0
 
 typedef struct {
+    double merit;
+    uint32_t position;
+} Candidacy;
+
+typedef struct {
     const WitnessOption *options;
     uint32_t count, needed;
+    Candidacy *candidates;
+    uint32_t left;
     bool chosen[MAX_NEIGHBORS];
 } Choice;
 
@@ -49,26 +57,40 @@ static double merit(const WitnessOption *option, bool similar)
     return margin * (option->multicast ? NEW_BY_MULTICAST : NEW_BY_UNICAST);
 }
 
-/* Chooses the best link that is left, to be similar or not to be. NULL if none is. */
-static const WitnessOption *choose_next(Choice *choice, bool similar)
+/* The best comes last; of two that are as good, the earlier neighbor. */
+static int compare_merit(const void *a, const void *b)
 {
-    const WitnessOption *best = NULL;
+    const Candidacy *x = a, *y = b;
+    if (x->merit != y->merit)
+        return x->merit < y->merit ? -1 : 1;
+    return x->position > y->position ? -1 : 1;
+}
+
+/* Lists the links that could be chosen to be similar, or not to be. */
+static void list_candidates(Choice *choice, bool similar)
+{
     for (uint32_t i = 0; i < choice->count; i++) {
         const WitnessOption *option = &choice->options[i];
-        if (choice->chosen[i] || option->color == COLOR_MISSING || (similar && !may_support(option)))
-            continue;
-        if (!best || merit(option, similar) > merit(best, similar))
-            best = option;
+        if (option->color != COLOR_MISSING && (!similar || may_support(option)))
+            choice->candidates[choice->left++] = (Candidacy){merit(option, similar), i};
     }
-    if (best)
-        choice->chosen[best - choice->options] = true;
-    return best;
+    qsort(choice->candidates, choice->left, sizeof(Candidacy), compare_merit);
+}
+
+/* Chooses the best link that is left. NULL if none is. */
+static const WitnessOption *choose_next(Choice *choice)
+{
+    if (choice->left == 0)
+        return NULL;
+    uint32_t best = choice->candidates[--choice->left].position;
+    choice->chosen[best] = true;
+    return &choice->options[best];
 }
 
 static void prove_agreement(Choice *choice)
 {
     for (uint32_t found = 0; found < choice->needed; found++)
-        choose_next(choice, true);
+        choose_next(choice);
 }
 
 /* A sensor that seems to have just left its neighbors watches them all: often they have moved with it. */
@@ -76,7 +98,7 @@ static void prove_disagreement(Choice *choice, bool was_outlier)
 {
     uint32_t against = 0, usable = 0;
     while (!was_outlier || against + choice->needed <= choice->count || usable < choice->needed) {
-        const WitnessOption *option = choose_next(choice, false);
+        const WitnessOption *option = choose_next(choice);
         if (!option)
             return;
         against += option->color != COLOR_SIMILAR;
@@ -86,8 +108,11 @@ static void prove_disagreement(Choice *choice, bool was_outlier)
 
 void witness_choose(WitnessOption *options, uint32_t count, uint32_t needed, bool was_outlier)
 {
-    Choice choice = {options, count, needed};
-    if (may_agree(&choice))
+    Candidacy candidates[MAX_NEIGHBORS];
+    Choice choice = {options, count, needed, candidates};
+    bool agreeing = may_agree(&choice);
+    list_candidates(&choice, agreeing);
+    if (agreeing)
         prove_agreement(&choice);
     else
         prove_disagreement(&choice, was_outlier);

@@ -127,8 +127,19 @@ START_TEST(a_node_that_died_unwatched_is_no_support)
 }
 END_TEST
 
+START_TEST(the_last_vouches_get_through_any_loss)
+{
+    Random random = {(uint64_t)_i};
+    WorldPlan plan = {.epoch_ms = 10000, .epochs = 40, .history_epochs = 4096};
+    Trial *trial = trial_new("85% loss", world_random(&random, &plan), &(Faults){.loss = 0.85});
+    trial_start_all(trial);
+    conclude(trial);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
+    tcase_add_loop_test(tests, the_last_vouches_get_through_any_loss, 0, 20);
     tcase_add_loop_test(tests, a_node_that_died_unwatched_is_no_support, 0, 2);
     tcase_add_loop_test(tests, a_killed_witness_is_unreachable_and_no_longer_supports, 0, 2);
     tcase_add_loop_test(tests, a_cut_link_accuses_nobody_and_is_undone, 0, 2);
