@@ -5,6 +5,7 @@
 #include <stdio.h>
 
 #include "cli/gossip/report.h"
+#include "cli/recording/flag_values.h"
 #include "common/config/neighborhood.h"
 #include "common/config/scalar.h"
 #include "common/fleet/gossip_plan.h"
@@ -13,7 +14,7 @@
 
 typedef struct {
     const char *clusters, *rounds, *sigmas, *resolution, *radius;
-    const char *decimal, *delimiter, *header_line;
+    TableFlags table;
     const char *loss, *duplicate, *crash, *seed;
 } Words;
 
@@ -43,22 +44,6 @@ static bool read_whole(const char *flag, const char *text, double least, double 
     return *whole == real || error_set(error, ERROR_INPUT, "--%s takes a whole number", flag);
 }
 
-static bool read_table_words(const Words *words, TableOptions *table, Error *error)
-{
-    if (words->decimal && strcmp(words->decimal, "point") != 0 && strcmp(words->decimal, "comma") != 0)
-        return error_set(error, ERROR_INPUT, "--decimal takes point or comma");
-    if (words->delimiter && strlen(words->delimiter) != 1)
-        return error_set(error, ERROR_INPUT, "--delimiter takes one character");
-    if (words->decimal)
-        table->decimal_mark = strcmp(words->decimal, "comma") == 0 ? ',' : '.';
-    if (words->delimiter)
-        table->delimiter = words->delimiter[0];
-    uint32_t line = 0;
-    bool read = read_whole("header-line", words->header_line, 1, UINT32_MAX, &line, error);
-    table->header_line = line;
-    return read;
-}
-
 static bool read_words(const Words *words, Call *call, Error *error)
 {
     if (!words->radius != !call->snapshot.position)
@@ -75,7 +60,7 @@ static bool read_words(const Words *words, Call *call, Error *error)
                 read_real("duplicate", words->duplicate, 0, 1, &call->faults.duplicate, error) &&
                 read_real("crash", words->crash, 0, 1, &call->crash, error) &&
                 read_whole("seed", words->seed, 0, UINT32_MAX, &seed, error) &&
-                read_table_words(words, &call->snapshot.table, error);
+                flag_table_options(&words->table, &call->snapshot.table, error);
     call->faults.seed = seed;
     return read;
 }
@@ -96,9 +81,9 @@ static bool read_call(Call *call, int argc, char **argv, int *status)
         {"duplicate", "P", "The share of datagrams that arrive twice", &words.duplicate},
         {"crash", "P", "The chance that a node crashes, after each round", &words.crash},
         {"seed", "N", "Of the partners and the faults (default 1)", &words.seed},
-        {"decimal", "MARK", "point or comma; by default found out from the file", &words.decimal},
-        {"delimiter", "C", "The character between cells; likewise", &words.delimiter},
-        {"header-line", "N", "The line that names the columns; likewise", &words.header_line},
+        {"decimal", "MARK", "point or comma; by default found out from the file", &words.table.decimal},
+        {"delimiter", "C", "The character between cells; likewise", &words.table.delimiter},
+        {"header-line", "N", "The line that names the columns; likewise", &words.table.header_line},
         {"json", NULL, "Print every surviving node's picture as one JSON object", &call->json},
         {0},
     };

@@ -5,6 +5,7 @@ cli_sources += files(
   'date_order.c',
   'decimals.c',
   'dictionary.c',
+  'flag_values.c',
   'header.c',
   'key_columns.c',
   'layout.c',

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "cli/recording/flag_values.h"
 #include "cli/recording/stamp.h"
 #include "cli/replay/cadence.h"
 #include "common/base/memory.h"
@@ -12,41 +13,14 @@
 
 /* The flags as they were typed. */
 typedef struct {
-    const char *shape, *delimiter, *decimal, *header_line, *zone;
+    TableFlags table;
+    const char *shape, *zone;
     const char *measure, *threshold, *tolerance, *window, *min_support, *pairs, *nearest, *radius,
         *most_alike;
     const char *epoch, *max_age, *valid, *error_codes, *stuck_after, *raise_after, *clear_after;
     const char *mode, *transport, *heartbeat, *one_node, *ds18b20;
     const char *loss, *duplicate, *late, *seed, *live, *gossip, *reasons, *all, *json;
 } Typed;
-
-static bool refuse(Error *error, const char *flag, const char *text, const char *expected)
-{
-    char *shown = cell_printable(cell_of(text));
-    error_set(error, ERROR_INPUT, "--%s: expected %s, not '%s'", flag, expected, shown);
-    free(shown);
-    return false;
-}
-
-/* Like the other readers here, it accepts a flag that was not given and leaves its result alone. */
-static bool read_number(const char *flag, const char *text, double low, double high, const char *expected,
-                        double *number, Error *error)
-{
-    return !text || (scalar_parse_number(text, number) && *number >= low && *number <= high) ||
-           refuse(error, flag, text, expected);
-}
-
-static bool read_count(const char *flag, const char *text, uint32_t *count, Error *error)
-{
-    if (!text)
-        return true;
-    double number = 0;
-    const char *expected = "a whole number from 1";
-    if (!read_number(flag, text, 1, 1e9, expected, &number, error))
-        return false;
-    *count = (uint32_t)number;
-    return *count == number || refuse(error, flag, text, expected);
-}
 
 static bool read_share(const char *flag, const char *text, double high, double *share, Error *error)
 {
@@ -59,8 +33,8 @@ static bool read_share(const char *flag, const char *text, double high, double *
     free(digits);
     *share /= percent ? 100 : 1;
     return (good && *share >= 0 && *share <= high) ||
-           refuse(error, flag, text,
-                  high < 1 ? "a share below 1, such as 0.3 or 30%" : "a share such as 0.3 or 30%");
+           flag_refuse(error, flag, text,
+                       high < 1 ? "a share below 1, such as 0.3 or 30%" : "a share such as 0.3 or 30%");
 }
 
 static bool read_span(const char *flag, const char *text, Span *span, Error *error)
@@ -70,16 +44,10 @@ static bool read_span(const char *flag, const char *text, Span *span, Error *err
     if (!text || scalar_parse_duration(text, &span->ms))
         return true;
     const char *expected = "a duration such as 15m, or a number of epochs";
-    if (!read_number(flag, text, 0, MAX_SPAN_EPOCHS, expected, &epochs, error))
+    if (!flag_number(flag, text, 0, MAX_SPAN_EPOCHS, expected, &epochs, error))
         return false;
     span->epochs = (int64_t)epochs;
-    return epochs == floor(epochs) || refuse(error, flag, text, expected);
-}
-
-static bool read_word(const char *flag, const char *text, const char *words, int *position, Error *error)
-{
-    *position = text ? cell_among(cell_of(text), words) : -1;
-    return !text || *position >= 0 || refuse(error, flag, text, words);
+    return epochs == floor(epochs) || flag_refuse(error, flag, text, expected);
 }
 
 static bool read_list(const char *flag, const char *text, NumberList *list, Error *error)
@@ -90,7 +58,7 @@ static bool read_list(const char *flag, const char *text, NumberList *list, Erro
         good = scalar_parse_number(item, APPEND(list->items, list->count));
         free(item);
     }
-    return good || refuse(error, flag, text, "numbers with commas between them");
+    return good || flag_refuse(error, flag, text, "numbers with commas between them");
 }
 
 static bool read_range(const char *text, Request *request, Error *error)
@@ -101,35 +69,19 @@ static bool read_range(const char *text, Request *request, Error *error)
     request->valid_max = good ? fmin(ends.items[1], MAX_MAGNITUDE) : MAX_MAGNITUDE;
     free(ends.items);
     return good || !text ||
-           refuse(error, "valid", text, "the lowest and the highest reading, such as -40,85");
-}
-
-static bool read_delimiter(const char *text, char *delimiter, Error *error)
-{
-    int named = text ? cell_among(cell_of(text), "comma|semicolon|tab|\\t|space") : -1;
-    if (named >= 0)
-        *delimiter = ",;\t\t "[named];
-    else if (text && strlen(text) == 1 && !strchr("\"\r\n", *text))
-        *delimiter = *text;
-    return !text || *delimiter || refuse(error, "delimiter", text, "one character, tab or space");
+           flag_refuse(error, "valid", text, "the lowest and the highest reading, such as -40,85");
 }
 
 static bool read_files(const Typed *typed, ReadOptions *options, Error *error)
 {
-    int shape, decimal;
-    uint32_t header_line = 0;
-    bool no_header = typed->header_line && cell_among(cell_of(typed->header_line), "none|0") >= 0;
-    if (!read_word("shape", typed->shape, "wide|long|files", &shape, error) ||
-        !read_word("decimal", typed->decimal, "point|comma|.|,", &decimal, error) ||
-        !read_delimiter(typed->delimiter, &options->table.delimiter, error) ||
-        (!no_header && !read_count("header-line", typed->header_line, &header_line, error)))
+    int shape;
+    if (!flag_word("shape", typed->shape, "wide|long|files", &shape, error) ||
+        !flag_table_options(&typed->table, &options->table, error))
         return false;
     options->shape = (Shape)(shape + 1);
-    options->table.decimal_mark = (char)(decimal < 0 ? 0 : ".,"[decimal % 2]);
-    options->table.header_line = no_header ? NO_HEADER : (int64_t)header_line;
     options->has_zone = typed->zone != NULL;
     return !typed->zone || zone_parse(cell_of(typed->zone), &options->zone_ms) ||
-           refuse(error, "zone", typed->zone, "a distance from UTC, such as +02:00");
+           flag_refuse(error, "zone", typed->zone, "a distance from UTC, such as +02:00");
 }
 
 static bool read_comparison(const Typed *typed, Request *request, Error *error)
@@ -144,14 +96,14 @@ static bool read_comparison(const Typed *typed, Request *request, Error *error)
         return error_set(error, ERROR_INPUT,
                          "--nearest and --radius need --positions FILE; without one, see --most-alike");
     return (!typed->measure || measure_parse(typed->measure, &monitor->measure, error)) &&
-           read_number("threshold", typed->threshold, -INFINITY, INFINITY, "a number", &monitor->threshold,
+           flag_number("threshold", typed->threshold, -INFINITY, INFINITY, "a number", &monitor->threshold,
                        error) &&
            read_share("tolerance", typed->tolerance, nextafter(1, 0), &monitor->tolerance, error) &&
-           read_count("window", typed->window, &monitor->window, error) &&
-           read_count("min-support", typed->min_support, &request->min_support, error) &&
-           read_count("most-alike", typed->most_alike, &request->most_alike, error) &&
-           read_count("nearest", typed->nearest, &request->nearest, error) &&
-           read_number("radius", typed->radius, 1e-300, MAX_MAGNITUDE, "a distance above 0", &request->radius,
+           flag_count("window", typed->window, &monitor->window, error) &&
+           flag_count("min-support", typed->min_support, &request->min_support, error) &&
+           flag_count("most-alike", typed->most_alike, &request->most_alike, error) &&
+           flag_count("nearest", typed->nearest, &request->nearest, error) &&
+           flag_number("radius", typed->radius, 1e-300, MAX_MAGNITUDE, "a distance above 0", &request->radius,
                        error);
 }
 
@@ -160,7 +112,7 @@ static bool read_timing(const Typed *typed, Request *request, Error *error)
     request->ds18b20 = typed->ds18b20;
     if (typed->epoch && !(scalar_parse_duration(typed->epoch, &request->epoch_ms) &&
                           request->epoch_ms >= MIN_EPOCH_MS && request->epoch_ms <= DAY_MS))
-        return refuse(error, "epoch", typed->epoch, "a duration from 10ms to 1d, such as 30s");
+        return flag_refuse(error, "epoch", typed->epoch, "a duration from 10ms to 1d, such as 30s");
     return read_span("max-age", typed->max_age, &request->max_age, error) &&
            read_span("stuck-after", typed->stuck_after, &request->stuck_after, error) &&
            read_span("raise-after", typed->raise_after, &request->raise_after, error) &&
@@ -175,13 +127,13 @@ static bool read_protocol(const Typed *typed, Request *request, Error *error)
     request->one_node = typed->one_node;
     request->heartbeat_off = typed->heartbeat && strcasecmp(typed->heartbeat, "off") == 0;
     if ((typed->mode && !mode_parse(typed->mode, &request->monitor.mode, error)) ||
-        !read_word("transport", typed->transport, "unicast|multicast", &transport, error) ||
+        !flag_word("transport", typed->transport, "unicast|multicast", &transport, error) ||
         (!request->heartbeat_off && !read_span("heartbeat", typed->heartbeat, &request->heartbeat, error)))
         return false;
     request->multicast = transport == 1 || request->monitor.mode == MODE_BROADCAST;
     return !typed->heartbeat || request->heartbeat_off || request->heartbeat.ms ||
            request->heartbeat.epochs ||
-           refuse(error, "heartbeat", typed->heartbeat, "1 epoch or more, or off");
+           flag_refuse(error, "heartbeat", typed->heartbeat, "1 epoch or more, or off");
 }
 
 static bool read_run(const Typed *typed, Request *request, Error *error)
@@ -195,7 +147,7 @@ static bool read_run(const Typed *typed, Request *request, Error *error)
     char *end = NULL;
     faults->seed = typed->seed ? strtoull(typed->seed, &end, 10) : 1;
     if (typed->seed && (*end || !is_digit(*typed->seed)))
-        return refuse(error, "seed", typed->seed, "a whole number");
+        return flag_refuse(error, "seed", typed->seed, "a whole number");
 
     if (typed->reasons && !request->verdicts_path)
         return error_set(error, ERROR_INPUT, "--reasons adds to the file of --verdicts, which is not given");
@@ -298,9 +250,9 @@ bool request_read(Request *request, Purpose purpose, int argc, char **argv, int 
         {"date-format", "F", "dmy, mdy, ymd, unix, excel, seconds, epochs, or as for strptime",
          &read->date_format},
         {"zone", "+HH:MM", "Of times that name none", &typed.zone},
-        {"decimal", "point|comma", "The decimal mark", &typed.decimal},
-        {"delimiter", "C", "One character, tab or space", &typed.delimiter},
-        {"header-line", "N|none", "The line that names the columns", &typed.header_line},
+        {"decimal", "point|comma", "The decimal mark", &typed.table.decimal},
+        {"delimiter", "C", "One character, tab or space", &typed.table.delimiter},
+        {"header-line", "N|none", "The line that names the columns", &typed.table.header_line},
         {"columns", "A,B,C", "Names for the columns, from the first on", &read->table.names},
         {"shape", "wide|long|files", "A column, a name in each row, or a file for each sensor", &typed.shape},
         {"time-column", "COLUMNS", "Several are read as one, such as date,time", &read->time_columns},
