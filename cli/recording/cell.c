@@ -1,9 +1,5 @@
 #include "cli/recording/cell.h"
 
-#include <fnmatch.h>
-#include <unicase.h>
-#include <uninorm.h>
-
 #include "cli/recording/limits.h"
 #include "common/base/memory.h"
 #include "common/io/printable.h"
@@ -60,18 +56,6 @@ Cell list_take(const char **list, char separator)
     const char *start = *list, *end = strchrnul(start, separator);
     *list = end + (*end != '\0');
     return cell_trim((Cell){start, (size_t)(end - start)});
-}
-
-char *name_folded(const char *name)
-{
-    size_t length;
-    uint8_t *folded = u8_casefold((const uint8_t *)name, strlen(name) + 1, NULL, UNINORM_NFKC, NULL, &length);
-    return folded ? (char *)folded : memory_copy_text(name);
-}
-
-bool name_matches(const char *pattern, const char *name)
-{
-    return strcasecmp(pattern, name) == 0 || fnmatch(pattern, name, FNM_CASEFOLD | FNM_NOESCAPE) == 0;
 }
 
 void listing_add(char **listing, const char *item)

@@ -62,12 +62,6 @@ char *cell_printable(Cell cell);
 /* Removes the first item of a list such as "a, b, c". */
 Cell list_take(const char **list, char separator);
 
-/* A new string that is equal for names that differ only in letter case or Unicode form. */
-char *name_folded(const char *name);
-
-/* In any letter case, with * and ? as in a shell. */
-bool name_matches(const char *pattern, const char *name);
-
 /* Appends to a new or NULL string of items with commas between them, which ends in "..." when it is long. */
 void listing_add(char **listing, const char *item);
 

@@ -9,6 +9,7 @@ cli_sources += files(
   'header.c',
   'key_columns.c',
   'layout.c',
+  'names.c',
   'number.c',
   'progress.c',
   'read.c',

@@ -1,6 +1,6 @@
 #include "cli/recording/selection.h"
 
-#include "cli/recording/dictionary.h"
+#include "cli/recording/names.h"
 #include "cli/recording/tidy.h"
 #include "cli/recording/vocabulary.h"
 #include "common/base/limits.h"
@@ -181,7 +181,12 @@ static bool sensor_matches(const char *pattern, const char *name, bool exactly)
 {
     if (exactly)
         return strcmp(pattern, name) == 0;
-    return name_matches(pattern, name) || cell_equal(vocabulary_stem(cell_of(name)), cell_of(pattern));
+    char *wanted = name_folded(pattern), *folded = name_folded(name);
+    bool matches =
+        name_matches(wanted, folded) || cell_equal(vocabulary_stem(cell_of(name)), cell_of(pattern));
+    free(wanted);
+    free(folded);
+    return matches;
 }
 
 /* Moves the series that match to `*kept` and on. Those before it were matched earlier. */

@@ -2,8 +2,8 @@
 
 #include <inttypes.h>
 
-#include "cli/recording/dictionary.h"
 #include "cli/recording/header.h"
+#include "cli/recording/names.h"
 #include "cli/recording/number.h"
 #include "cli/recording/stamp.h"
 #include "cli/recording/text_file.h"

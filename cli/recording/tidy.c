@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "cli/recording/dictionary.h"
+#include "cli/recording/names.h"
 #include "cli/recording/number.h"
 #include "cli/recording/stamp.h"
 #include "common/base/epoch.h"

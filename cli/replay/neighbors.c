@@ -2,7 +2,7 @@
 
 #include <inttypes.h>
 
-#include "cli/recording/dictionary.h"
+#include "cli/recording/names.h"
 #include "cli/recording/vocabulary.h"
 #include "cli/replay/likeness.h"
 #include "common/base/memory.h"
@@ -47,21 +47,43 @@ static bool place_sensor(const Positions *positions, const Row *row, FleetSensor
     return true;
 }
 
+static uint32_t name_number(const Positions *positions, const Row *row, Dictionary *names)
+{
+    char *name = cell_printable(row->cells[positions->name]);
+    uint32_t number = dictionary_add(names, cell_of(name));
+    free(name);
+    return number;
+}
+
+/* Lists the table's names, and returns the sensor of each. */
+static uint32_t *find_sensors(const Positions *positions, const Fleet *fleet, Dictionary *names)
+{
+    Rows rows;
+    table_rows(positions->table, &rows);
+    for (const Row *row; (row = rows_next(&rows));)
+        name_number(positions, row, names);
+    rows_close(&rows);
+    Dictionary sensors = {0};
+    for (uint32_t i = 0; i < fleet->sensor_count; i++)
+        dictionary_add(&sensors, cell_of(fleet->sensors[i].name));
+    uint32_t *found = names_pair_up(names, &sensors);
+    dictionary_free(&sensors);
+    return found;
+}
+
 static bool place_sensors(const Positions *positions, Fleet *fleet, Error *error)
 {
     Dictionary names = {0};
-    for (uint32_t i = 0; i < fleet->sensor_count; i++)
-        dictionary_add(&names, cell_of(fleet->sensors[i].name));
+    uint32_t *sensors = find_sensors(positions, fleet, &names);
     bool good = true;
     Rows rows;
     table_rows(positions->table, &rows);
     for (const Row *row; good && (row = rows_next(&rows));) {
-        char *name = cell_printable(row->cells[positions->name]);
-        uint32_t sensor = dictionary_find(&names, cell_of(name));
+        uint32_t sensor = sensors[name_number(positions, row, &names)];
         good = sensor == NOT_FOUND || place_sensor(positions, row, &fleet->sensors[sensor], error);
-        free(name);
     }
     rows_close(&rows);
+    free(sensors);
     dictionary_free(&names);
     for (uint32_t i = 0; good && i < fleet->sensor_count; i++)
         good =
@@ -82,18 +104,19 @@ static bool connect_by_position(Fleet *fleet, const Request *request, Error *err
            (nearest == 0 || neighborhood_nearest(fleet, fleet->monitors, nearest, error));
 }
 
-static bool connect_group(Fleet *fleet, const char *patterns, Error *error)
+static bool connect_group(Fleet *fleet, char *const *folded_names, const char *patterns, Error *error)
 {
     uint32_t *members = NULL, count = 0;
     bool good = true;
     while (good && *patterns) {
-        char *pattern = cell_printable(list_take(&patterns, ','));
+        char *pattern = cell_printable(list_take(&patterns, ',')), *folded = name_folded(pattern);
         uint32_t before = count;
         for (uint32_t i = 0; i < fleet->sensor_count; i++)
-            if (name_matches(pattern, fleet->sensors[i].name))
+            if (name_matches(folded, folded_names[i]))
                 *APPEND(members, count) = i;
         good = count > before || error_set(error, ERROR_INPUT, "--groups: no sensor is named '%s'", pattern);
         free(pattern);
+        free(folded);
     }
     good = good && neighborhood_group(fleet, fleet->monitors, members, count, error);
     free(members);
@@ -102,13 +125,19 @@ static bool connect_group(Fleet *fleet, const char *patterns, Error *error)
 
 static bool connect_groups(Fleet *fleet, const char *groups, Error *error)
 {
+    char **folded_names = memory_new(fleet->sensor_count, sizeof *folded_names);
+    for (uint32_t i = 0; i < fleet->sensor_count; i++)
+        folded_names[i] = name_folded(fleet->sensors[i].name);
     bool good = true;
-    while (good && groups && *groups) {
+    while (good && *groups) {
         Cell group = list_take(&groups, ';');
         char *patterns = memory_format("%.*s", (int)group.length, group.text);
-        good = connect_group(fleet, patterns, error);
+        good = connect_group(fleet, folded_names, patterns, error);
         free(patterns);
     }
+    for (uint32_t i = 0; i < fleet->sensor_count; i++)
+        free(folded_names[i]);
+    free(folded_names);
     return good;
 }
 
@@ -139,7 +168,7 @@ bool neighbors_connect(Plan *plan, const Request *request, Error *error)
     if ((with_all && !neighborhood_all(fleet, fleet->monitors, error)) ||
         (request->positions_path && !connect_by_position(fleet, request, error)) ||
         (most_alike && !likeness_connect(&plan->player, fleet->monitors, most_alike, error)) ||
-        !connect_groups(fleet, request->groups, error))
+        (request->groups && !connect_groups(fleet, request->groups, error)))
         return false;
     note_lonely(fleet, plan->recording);
     return true;

@@ -2,7 +2,7 @@
 
 #include <sodium.h>
 
-#include "cli/recording/dictionary.h"
+#include "cli/recording/names.h"
 #include "cli/recording/vocabulary.h"
 #include "cli/replay/cadence.h"
 #include "cli/replay/neighbors.h"
@@ -26,7 +26,7 @@ static char *input_key(const char *sensor, const char *quantity)
 /* The series of each input, by the names of sensor and quantity; a lone quantity may have any name. */
 static const Series **match_series(const Fleet *fleet, const Recording *recording, bool one_quantity)
 {
-    Dictionary keys = {0};
+    Dictionary keys = {0}, inputs = {0};
     const Series **by_key = memory_new(recording->series_count, sizeof *by_key);
     const Series **matched = memory_new(fleet->input_count, sizeof *matched);
     for (const Series *series = recording->series; series < recording_end(recording); series++) {
@@ -34,13 +34,19 @@ static const Series **match_series(const Fleet *fleet, const Recording *recordin
         by_key[dictionary_add(&keys, cell_of(key))] = series;
         free(key);
     }
+    uint32_t *numbers = memory_new(fleet->input_count, sizeof *numbers);
     for (uint32_t i = 0; i < fleet->input_count; i++) {
         const FleetInput *input = &fleet->inputs[i];
         char *key = input_key(fleet->sensors[input->sensor].name, one_quantity ? "" : input->quantity);
-        uint32_t found = dictionary_find(&keys, cell_of(key));
-        matched[i] = found == NOT_FOUND ? NULL : by_key[found];
+        numbers[i] = dictionary_add(&inputs, cell_of(key));
         free(key);
     }
+    uint32_t *partners = names_pair_up(&inputs, &keys);
+    for (uint32_t i = 0; i < fleet->input_count; i++)
+        matched[i] = partners[numbers[i]] == NOT_FOUND ? NULL : by_key[partners[numbers[i]]];
+    free(numbers);
+    free(partners);
+    dictionary_free(&inputs);
     dictionary_free(&keys);
     free(by_key);
     return matched;
@@ -51,7 +57,6 @@ static bool start_player(Plan *plan, bool one_quantity, Error *error)
     const Series **series = match_series(plan->fleet, plan->recording, one_quantity);
     bool started = player_init(&plan->player, plan->recording, plan->fleet, series, error);
     free(series);
-
     return started;
 }
 

@@ -254,6 +254,9 @@ Document *document_parse(const char *path, const char *text, size_t size, Error 
     Document *document = memory_new(1, sizeof *document);
     *document = (Document){.path = memory_copy_text(path), .folder = folder_of(path), .error = error};
     Builder builder = {.document = document, .text = size ? text : ""};
+    const char *no_break = memmem(builder.text, size, "\u00a0", strlen("\u00a0"));
+    if (no_break)
+        document->no_break_line = (uint32_t)mark_at(text, (size_t)(no_break - text)).line + 1;
     crypto_shorthash((uint8_t *)&document->text_hash, (const uint8_t *)builder.text, size,
                      (const uint8_t[crypto_shorthash_KEYBYTES]){0});
     yaml_parser_initialize(&builder.parser);

@@ -47,6 +47,7 @@ struct Document {
     char *path;
     char *folder; /* absolute */
     uint64_t text_hash;
+    uint32_t no_break_line; /* of the first no-break space, which nobody sees in a pasted file; or 0 */
     Error *error;
     const Value *root;
     Value **values; /* owns them all */

@@ -32,8 +32,13 @@ bool value_fail(const Value *value, const char *format, ...)
     va_end(arguments);
     for (char *at = cause; *at; at++)
         memset(at, '?', control_length(at));
-    return error_set(value->document->error, ERROR_INPUT, "%s:%u:%u: %s", value->document->path, value->line,
-                     value->column, cause);
+    const Document *document = value->document;
+    char note[96] = "";
+    if (document->no_break_line)
+        snprintf(note, sizeof note, " (line %u has a no-break space, which YAML does not take for a space)",
+                 document->no_break_line);
+    return error_set(document->error, ERROR_INPUT, "%s:%u:%u: %s%s", document->path, value->line,
+                     value->column, cause, note);
 }
 
 /* Levenshtein's, blind to letter case. */

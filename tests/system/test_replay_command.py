@@ -129,6 +129,25 @@ def test_neighborhoods(tmp_path, flags):
     assert [row[1] for row in got.verdicts if row[3] != "agrees"] == ["odd"]
 
 
+@pytest.mark.sanitized
+@pytest.mark.parametrize("spelling", ["KÜHL 1", "Ku\u0308hl 1", "Kühl\u00a01"])
+def test_a_name_is_found_in_another_spelling(tmp_path, spelling):
+    path = trace(tmp_path, {"Kühl 1": [30] * 3, "b": [20] * 3, "c": [20] * 3})
+    positions = saved(tmp_path / "at.csv", f"name,x,y\n{spelling},0,0\nb,1,0\nc,2,0\n")
+    fleet = saved(tmp_path / "fleet.yaml",
+                  f"nodes: {{box: {{sensors: [{spelling}, b, c]}}}}\nmonitors: {{m: {{threshold: 2}}}}")
+    for flags in (["--positions", positions], ["--groups", f"{spelling},b,c"], ["--sensors", f"{spelling},b,c"]):
+        assert ["0", "Kühl 1", "", "disagrees"] in replay(tmp_path, path, "--threshold", 2, *flags).verdicts
+    assert ["0", spelling, "", "disagrees"] in replay(tmp_path, path, "--fleet", fleet).verdicts
+
+
+def test_one_column_never_feeds_two_sensors(tmp_path):
+    path = trace(tmp_path, {"a": [30] * 3, "b": [20] * 3, "c": [20] * 3})
+    fleet = saved(tmp_path / "f.yaml", "nodes: {box: {sensors: [a, A, b, c]}}\nmonitors: {m: {threshold: 2}}")
+    states = {row[1]: row[3] for row in replay(tmp_path, path, "--fleet", fleet).verdicts}
+    assert states == {"a": "disagrees", "A": "stale", "b": "agrees", "c": "agrees"}
+
+
 @pytest.mark.parametrize("flags, message", [
     ("--threshold abc", "--threshold"), ("--threshold -1", "outside the range"), ("--measure l0.5", "order"),
     ("--measure cosine --threshold 2", "from -1 to 1"), ("--measure correlation", "window of 1"),

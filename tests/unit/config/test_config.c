@@ -38,6 +38,7 @@ static const char *const refusals[][2] = {
     {NODES MONITORS "multicast: ^192.0.2.1", "expected a group"},
     {NODES MONITORS "---\n^epoch: 1s", "second document"},
     {NODES MONITORS "defaults:\n^\tunit: C", "not tabs"},
+    {NODES MONITORS "defaults:\n^\u00a0\u00a0unit: C", "line 4 has a no-break space"},
     {NODES MONITORS "defaults: {unit: ^\xb0"
                     "C}",
      "UTF-8"},
