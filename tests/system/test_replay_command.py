@@ -136,7 +136,8 @@ def test_a_name_is_found_in_another_spelling(tmp_path, spelling):
     positions = saved(tmp_path / "at.csv", f"name,x,y\n{spelling},0,0\nb,1,0\nc,2,0\n")
     fleet = saved(tmp_path / "fleet.yaml",
                   f"nodes: {{box: {{sensors: [{spelling}, b, c]}}}}\nmonitors: {{m: {{threshold: 2}}}}")
-    for flags in (["--positions", positions], ["--groups", f"{spelling},b,c"], ["--sensors", f"{spelling},b,c"]):
+    names = f"{spelling},b,c"
+    for flags in (["--positions", positions], ["--groups", names], ["--sensors", names]):
         assert ["0", "Kühl 1", "", "disagrees"] in replay(tmp_path, path, "--threshold", 2, *flags).verdicts
     assert ["0", spelling, "", "disagrees"] in replay(tmp_path, path, "--fleet", fleet).verdicts
 
