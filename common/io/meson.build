@@ -6,6 +6,7 @@ common_sources += files(
   'inquiry.c',
   'journal.c',
   'line_queue.c',
+  'loaded_fleet.c',
   'log.c',
   'options.c',
   'party_text.c',

@@ -2,11 +2,9 @@
 
 #include <inttypes.h>
 #include <sodium.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "common/base/memory.h"
-#include "common/config/config.h"
 #include "common/io/party_text.h"
 #include "common/io/responder.h"
 
@@ -98,65 +96,6 @@ static void on_datagram(void *context, const uint8_t *datagram, size_t size, con
     service->hooks->receive(service->context, now_ms, datagram, size, origin);
 }
 
-static uint64_t stamp_of(const char *path)
-{
-    struct stat file;
-    if (!path || stat(path, &file) != 0)
-        return 0;
-    return (uint64_t)file.st_ctim.tv_sec * 1000000000 + (uint64_t)file.st_ctim.tv_nsec + file.st_ino;
-}
-
-/* Changes when a password, token or certificate that the party reads at its start is written. */
-static uint64_t stamp_of_secrets(const Fleet *fleet, uint32_t party)
-{
-    const CoordinatorSettings *coordinator = &fleet->coordinator;
-    if (party == PARTY_COORDINATOR)
-        return stamp_of(coordinator->token_file) + stamp_of(coordinator->mqtt.password_file) +
-               stamp_of(coordinator->mqtt.ca_file);
-    uint64_t stamp = 0;
-    for (const FleetInput *input = fleet->inputs; input < fleet->inputs + fleet->input_count; input++) {
-        if (fleet->sensors[input->sensor].node != party || input->settings.source->kind != SOURCE_MQTT)
-            continue;
-        const MqttSettings *mqtt = &input->settings.source->mqtt;
-        stamp += stamp_of(mqtt->password_file) + stamp_of(mqtt->ca_file) + stamp_of(mqtt->certificate_file) +
-                 stamp_of(mqtt->key_file);
-    }
-    return stamp;
-}
-
-static bool load_fleet(LoadedFleet *loaded, const Options *options, Error *error)
-{
-    const char *name = options->node_name;
-    ConfigOptions wanted = {.sources_of = name ? name : "", .text_hash = &loaded->text_hash};
-    loaded->fleet = config_load(options->fleet_path, wanted, error);
-    if (!loaded->fleet)
-        return false;
-    loaded->party = name ? fleet_node_by_name(loaded->fleet, name) : PARTY_COORDINATOR;
-    if (loaded->party != FLEET_NONE) {
-        loaded->secrets_stamp = stamp_of_secrets(loaded->fleet, loaded->party);
-        return true;
-    }
-    error_set(error, ERROR_INPUT, "%s: there is no node '%s'; the first is '%s'", options->fleet_path, name,
-              loaded->fleet->nodes[0].name);
-    fleet_free(loaded->fleet);
-    loaded->fleet = NULL;
-    return false;
-}
-
-static void unload_fleet(LoadedFleet *loaded)
-{
-    if (loaded->fleet)
-        fleet_free(loaded->fleet);
-    *loaded = (LoadedFleet){0};
-}
-
-static bool same_fleet(const LoadedFleet *a, const LoadedFleet *b)
-{
-    return a->text_hash == b->text_hash && a->secrets_stamp == b->secrets_stamp &&
-           a->fleet->key_count == b->fleet->key_count &&
-           memcmp(a->fleet->keys, b->fleet->keys, (size_t)a->fleet->key_count * KEY_SIZE) == 0;
-}
-
 static Transport *open_transport(Service *service, Error *error)
 {
     TransportSettings settings = {
@@ -217,14 +156,14 @@ static void switch_fleet(Service *service)
     close_fleet(service);
     service->leave_by_ms = TIME_NEVER;
     if (open_fleet(service, &service->next, &error)) {
-        unload_fleet(&service->current);
+        loaded_fleet_free(&service->current);
         service->current = service->next;
         service->next = (LoadedFleet){0};
         log_event(service->log, LEVEL_INFO, "reloaded", NULL, "reloaded %s", service->options.fleet_path);
         return;
     }
     refuse_reload(service, &error);
-    unload_fleet(&service->next);
+    loaded_fleet_free(&service->next);
     if (!open_fleet(service, &service->current, &error))
         service_fail(service, &error);
 }
@@ -238,14 +177,14 @@ static void reload(Service *service)
 {
     Error error;
     LoadedFleet loaded;
-    if (!load_fleet(&loaded, &service->options, &error)) {
+    if (!loaded_fleet_read(&loaded, &service->options, &error)) {
         refuse_reload(service, &error);
-    } else if (same_fleet(&loaded, service->next.fleet ? &service->next : &service->current)) {
+    } else if (loaded_fleet_equal(&loaded, service->next.fleet ? &service->next : &service->current)) {
         log_event(service->log, LEVEL_INFO, "unchanged", NULL, "%s has not changed",
                   service->options.fleet_path);
-        unload_fleet(&loaded);
+        loaded_fleet_free(&loaded);
     } else {
-        unload_fleet(&service->next);
+        loaded_fleet_free(&service->next);
         service->next = loaded;
         want_leave(service);
     }
@@ -366,7 +305,7 @@ static bool run(Service *service, Error *error)
     const Options *options = &service->options;
     if (!service->alarm)
         return error_set(error, ERROR_SYSTEM, "cannot make a timer: %s", strerror(errno));
-    if (!load_fleet(&service->current, options, error) ||
+    if (!loaded_fleet_read(&service->current, options, error) ||
         (options->journal_path && !journal_open(&service->journal, options->journal_path, error)))
         return false;
     service->log =
@@ -398,7 +337,7 @@ int service_main(const ServiceHooks *hooks, int argc, char **argv)
     end_loop(&service);
     log_close(service.log);
     journal_close(&service.journal);
-    unload_fleet(&service.current);
-    unload_fleet(&service.next);
+    loaded_fleet_free(&service.current);
+    loaded_fleet_free(&service.next);
     return service.exit_status;
 }

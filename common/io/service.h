@@ -9,7 +9,7 @@
 #include "common/io/alarm.h"
 #include "common/io/clock.h"
 #include "common/io/journal.h"
-#include "common/io/options.h"
+#include "common/io/loaded_fleet.h"
 #include "common/io/query.h"
 #include "common/io/query_guard.h"
 #include "common/io/transport.h"
@@ -43,12 +43,6 @@ typedef struct {
     /* Appends peers and subjects, in the same order each time. */
     void (*describe)(void *context, Description *description);
 } ServiceHooks;
-
-typedef struct {
-    Fleet *fleet;
-    uint32_t party;
-    uint64_t text_hash, secrets_stamp;
-} LoadedFleet;
 
 struct Service {
     /* For the hooks. */

@@ -1,1 +1,1 @@
-coordinator_sources += files('incident.c', 'incidents.c', 'sentence.c', 'signs.c')
+coordinator_sources += files('cases.c', 'closing.c', 'incident.c', 'incidents.c', 'raising.c', 'sentence.c', 'signs.c')
