@@ -149,6 +149,17 @@ static bool has_number(const Series *series)
     return false;
 }
 
+static void note_escaped_name(Recording *recording)
+{
+    const Series *series = recording->series;
+    while (series < recording_end(recording) && !strstr(series->sensor, "\\x"))
+        series++;
+    if (series < recording_end(recording))
+        recording_note(recording,
+                       "'%s' has bytes that are not UTF-8 text; for the right letters, save as \"CSV UTF-8\"",
+                       series->sensor);
+}
+
 void tidy_series(Recording *recording)
 {
     char *empty = NULL;
@@ -166,6 +177,7 @@ void tidy_series(Recording *recording)
     tidy_drop_empty(recording);
     join_spellings(recording);
     tidy_drop_empty(recording);
+    note_escaped_name(recording);
 }
 
 static int compare_names(const void *a, const void *b)

@@ -307,6 +307,13 @@ def test_names_stay_text(tmp_path):
     assert "\x1b" not in report and "\\x1b[2Jhall disagrees since 2024-03-12 23:55 (15m)" in report
 
 
+def test_a_name_from_an_old_spreadsheet_says_why_it_looks_odd(tmp_path):
+    (tmp_path / "old.csv").write_bytes("epoch,Kühl,b,c\n0,30,20,20\n".encode("cp1252"))
+    got = replay(tmp_path, tmp_path / "old.csv", "--threshold", 2)
+    assert got.verdicts[0] == ["0", r"K\xfchl", "", "disagrees"]
+    assert any("CSV UTF-8" in note for note in got.summary["notes"])
+
+
 def test_from_and_to(tmp_path):
     got = replay(tmp_path, "-", "--from", "2024-03-12 23:45", "--to", "2024-03-12", input=long())
     assert got.readings == {name: values[5:20] for name, values in READINGS.items()}
