@@ -41,6 +41,7 @@ void endpoint_greet(Endpoint *endpoint, Session *session, int64_t now_ms)
     Wire__Hello hello = WIRE__HELLO__INIT;
     hello.nonce = outstanding_nonce(endpoint, session);
     hello.you_are_ahead = session->is_ahead;
+    hello.clock_unjudged = session->unechoed > 0;
     /* The party may have either key, and be where it was or where the fleet says: try each in turn. */
     uint32_t key_count = endpoint->fleet->key_count, turn = session->greetings++;
     uint32_t key = (session->sending_key + turn) % key_count;
@@ -195,7 +196,8 @@ bool handshake_receive(Endpoint *endpoint, int64_t now_ms, const Envelope *envel
         session->nonce = session->unechoed = session->greetings = 0;
         session->round_trip_ms = later(0, earlier(now_ms - hello->echo_ms, 5 * endpoint->timing.retry_ms));
     }
-    judge_clock(endpoint, session, now_ms, hello->clock_ms, hello->you_are_ahead);
+    judge_clock(endpoint, session, now_ms, hello->clock_ms,
+                hello->clock_unjudged ? session->says_we_are_ahead : hello->you_are_ahead);
     if (hello->nonce)
         answer(endpoint, now_ms, session, origin, hello, 0);
     return true;

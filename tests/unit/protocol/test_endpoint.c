@@ -12,6 +12,7 @@ typedef struct {
 typedef struct {
     Endpoint endpoint;
     Datagram last;
+    int64_t skew_ms;
     uint32_t sent, events[PARTY_TWIN + 1];
 } Party;
 
@@ -74,8 +75,8 @@ static void shut_down(void)
 static bool deliver(Party *to, const Datagram *datagram)
 {
     Inbound inbound;
-    return endpoint_receive(&to->endpoint, now_ms, datagram->bytes, datagram->size, &(Origin){{1}, 1},
-                            &inbound);
+    return endpoint_receive(&to->endpoint, now_ms + to->skew_ms, datagram->bytes, datagram->size,
+                            &(Origin){{1}, 1}, &inbound);
 }
 
 static Session *session_with(Party *party, const Party *other)
@@ -83,10 +84,15 @@ static Session *session_with(Party *party, const Party *other)
     return endpoint_session(&party->endpoint, other->endpoint.party);
 }
 
+static void greet(Party *from, const Party *to)
+{
+    endpoint_greet(&from->endpoint, session_with(from, to), now_ms + from->skew_ms);
+}
+
 /* Greets, and passes hellos back and forth until there is no reply. */
 static void shake_hands(Party *from, Party *to)
 {
-    endpoint_greet(&from->endpoint, session_with(from, to), now_ms);
+    greet(from, to);
     for (uint32_t before = to->sent; deliver(to, &from->last), to->sent != before; before = to->sent) {
         Party *replier = to;
         to = from;
@@ -161,7 +167,7 @@ END_TEST
 START_TEST(a_replaced_boot_is_a_recording_or_a_twin)
 {
     Party *a = boot(0, "k", 1), *b = boot(1, "k", 1), *twin = boot(0, "k", 1);
-    endpoint_greet(&a->endpoint, session_with(a, b), now_ms);
+    greet(a, b);
     Datagram recorded = a->last;
     shake_hands(a, b);
     now_ms++;
@@ -209,6 +215,43 @@ START_TEST(different_settings_are_noticed_at_both_ends)
 }
 END_TEST
 
+/* Leaves `a` believing `b`, which greets before it has the echo that would make it believe `a`. */
+static void cross_greetings(Party *a, Party *b)
+{
+    greet(a, b);
+    deliver(b, &a->last);
+    ck_assert(deliver(a, &b->last));
+    greet(b, a);
+    ck_assert(deliver(a, &b->last));
+}
+
+START_TEST(a_crossing_greeting_does_not_excuse_a_wrong_clock)
+{
+    Party *a = boot(0, "k", 1), *b = boot(1, "k", 1);
+    a->skew_ms = 1200000;
+    cross_greetings(a, b);
+    ck_assert(session_clock_wrong(session_with(a, b)));
+    shake_hands(b, a);
+    ck_assert_uint_eq(a->events[PARTY_WRONG_CLOCK], 1);
+
+    a->skew_ms = 0;
+    shake_hands(b, a);
+    shake_hands(b, a);
+    ck_assert(session_usable(session_with(a, b)) && session_usable(session_with(b, a)));
+}
+END_TEST
+
+START_TEST(a_crossing_greeting_does_not_blame_the_next_boot)
+{
+    Party *a = boot(0, "k", 1), *b = boot(1, "k", 1), *later_a = boot(0, "k", 1);
+    a->skew_ms = 1200000;
+    shake_hands(a, b);
+    now_ms += 5000;
+    cross_greetings(later_a, b);
+    ck_assert_uint_eq(later_a->events[PARTY_WRONG_CLOCK], 0);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     tcase_add_checked_fixture(tests, NULL, shut_down);
@@ -218,4 +261,6 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_replaced_boot_is_a_recording_or_a_twin);
     tcase_add_test(tests, one_shared_key_is_enough);
     tcase_add_test(tests, different_settings_are_noticed_at_both_ends);
+    tcase_add_test(tests, a_crossing_greeting_does_not_excuse_a_wrong_clock);
+    tcase_add_test(tests, a_crossing_greeting_does_not_blame_the_next_boot);
 }
