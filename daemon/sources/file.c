@@ -38,6 +38,13 @@ static void resolve(FileJob *job)
         globfree(&found);
 }
 
+/* FUSE serves both drivers, such as OWFS, and disks. Only a disk has a size. */
+static bool is_driver(const struct statfs *system)
+{
+    return system->f_type == SYSFS_MAGIC || system->f_type == PROC_SUPER_MAGIC ||
+           system->f_type == DEBUGFS_MAGIC || (system->f_type == FUSE_SUPER_MAGIC && system->f_blocks == 0);
+}
+
 /* A driver's file is measured when it is read. A stored one is as old as its last write, so that a dead
  * writer does not pass for a steady sensor. 0 for a driver's. */
 static int64_t written_ms(int file)
@@ -45,8 +52,7 @@ static int64_t written_ms(int file)
     struct stat status;
     struct statfs system;
     if (fstat(file, &status) != 0 || !S_ISREG(status.st_mode) || fstatfs(file, &system) != 0 ||
-        system.f_type == SYSFS_MAGIC || system.f_type == PROC_SUPER_MAGIC || system.f_type == DEBUGFS_MAGIC ||
-        system.f_type == FUSE_SUPER_MAGIC)
+        is_driver(&system))
         return 0;
     return (int64_t)status.st_mtim.tv_sec * 1000 + status.st_mtim.tv_nsec / 1000000;
 }

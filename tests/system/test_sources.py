@@ -103,3 +103,22 @@ def test_a_followed_csv_is_mapped_afresh(cluster: Cluster) -> None:
     log.rename(log.with_suffix(".1"))
     log.write_text("a,c,b\n20,20,30\n")
     wait_states(cluster, a="agrees", b="disagrees")
+
+
+def test_a_dead_writer_on_a_fuse_disk_is_no_steady_sensor(cluster: Cluster) -> None:
+    disk, mounted = cluster.folder / "disk", cluster.folder / "mounted"
+    disk.mkdir()
+    mounted.mkdir()
+    for name in "abc":
+        (disk / name).write_text("20\n")
+    os.utime(disk / "a", (1000, 1000))
+    bindfs = cluster.spawn("bindfs", ["bindfs", "-f", "--no-allow-other", disk, mounted])
+    wait_for(lambda: mounted.is_mount() or not bindfs.running())
+    if not bindfs.running():
+        pytest.skip("this machine allows no FUSE mounts")
+    try:
+        sensors = {name: {"file": f"mounted/{name}"} for name in "abc"}
+        start_gateway(cluster, {"max_age": "1h", "sensors": sensors})
+        wait_states(cluster, a="stale", b="agrees", c="agrees")
+    finally:
+        bindfs.stop()
