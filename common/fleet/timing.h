@@ -23,11 +23,5 @@ typedef struct {
 
 Timing timing_of(const Fleet *fleet);
 
-/* Whether a try comes with a hello, in case the party has restarted and cannot read the request. */
-static inline bool timing_greets_too(uint32_t tries)
-{
-    return tries % 3 == 0 || tries > PATIENCE_TRIES;
-}
-
 /* How long to wait after sending a request for the time number `tries`, counted from 1. */
 int64_t timing_retry_ms(const Timing *timing, uint32_t tries);

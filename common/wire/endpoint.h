@@ -112,6 +112,14 @@ static inline bool session_usable(const Session *session)
     return session->boot && !session_clock_wrong(session);
 }
 
+/* Whether a try of a request comes with a hello. The party cannot read the request if it missed our last
+ * hello, which is likely until it has shown otherwise, or if it has restarted. */
+static inline bool session_needs_greeting(const Session *session, uint32_t tries)
+{
+    return !session_usable(session) || (!session->mutual && tries > 1) || tries % 3 == 0 ||
+           tries > PATIENCE_TRIES;
+}
+
 static inline bool session_settings_differ(const Session *session, const Fleet *fleet)
 {
     return session->boot && session->settings != ((uint64_t)1 << fleet->monitor_count) - 1;

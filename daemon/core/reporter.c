@@ -160,7 +160,7 @@ static void try_sending(Reporter *reporter)
     reporter->tries += reporter->tries < UINT32_MAX;
     reporter->retry_ms = engine->now_ms + timing_retry_ms(engine->timing, reporter->tries) +
                          (reporter->tries == 1 ? reporter->session->round_trip_ms : 0);
-    if (!session_usable(reporter->session) || timing_greets_too(reporter->tries))
+    if (session_needs_greeting(reporter->session, reporter->tries))
         endpoint_greet(engine->endpoint, reporter->session, engine->now_ms);
     /* A coordinator that seems dead gets each report once, in case it only cannot answer. */
     if (session_usable(reporter->session) && (!reporter->session->silent || reporter->outdated))

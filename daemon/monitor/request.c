@@ -183,7 +183,7 @@ int64_t request_flush(Engine *engine, Peer *peer)
         peer->boot.urgent = channel->newest;
 
     bool trying = take_try(engine, peer);
-    if (trying && (!peer_reachable(peer) || timing_greets_too(peer->tries)))
+    if (trying && (!peer_reachable(peer) || session_needs_greeting(peer->session, peer->tries)))
         endpoint_greet(engine->endpoint, peer->session, engine->now_ms);
     bool asking = (trying || (news && !peer->overdue)) && peer_reachable(peer);
     if (peer->answer.due)

@@ -81,6 +81,18 @@ START_TEST(loss_alone_makes_nobody_unreachable)
 }
 END_TEST
 
+START_TEST(loss_in_the_handshake_makes_nobody_unreachable)
+{
+    for (uint64_t seed = 0; seed < 300; seed++) {
+        WorldPlan plan = {.epoch_ms = 60000, .epochs = 4, .history_epochs = 4096};
+        Trial *trial = plain_trial(_i, 5, &plan, &(Faults){.loss = 0.3, .seed = seed});
+        trial_run_to(trial, plan.epochs - 1);
+        ck_assert_msg(trial->silences + trial->absences == 0, "seed %d", (int)seed);
+        conclude(trial);
+    }
+}
+END_TEST
+
 START_TEST(traffic_to_the_dead_backs_off)
 {
     Trial *trial = plain_trial(_i, 3, &minutes, &(Faults){0});
@@ -146,6 +158,7 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, a_cut_beyond_the_history_leaves_a_gap, 0, 2);
     tcase_add_loop_test(tests, clean_restarts_lose_nothing, 0, 40);
     tcase_add_loop_test(tests, loss_alone_makes_nobody_unreachable, 0, 2);
+    tcase_add_loop_test(tests, loss_in_the_handshake_makes_nobody_unreachable, 0, 2);
     tcase_add_loop_test(tests, traffic_to_the_dead_backs_off, 0, 2);
     tcase_add_loop_test(tests, many_dead_neighbors_are_noticed_together, 0, 2);
 }

@@ -41,6 +41,7 @@ static void notify(void *context, uint32_t listener, const PartyEvent *event)
 {
     Trial *trial = context;
     trial->silences += listener == PARTY_COORDINATOR && event->kind == PARTY_SILENT;
+    trial->absences += listener != PARTY_COORDINATOR && event->kind == PARTY_SILENT;
 }
 
 Trial *trial_new(const char *label, World world, const Faults *faults)

@@ -21,6 +21,7 @@ typedef struct {
     bool cut[TRIAL_PARTIES][TRIAL_PARTIES]; /* from, to */
     uint64_t sent[TRIAL_PARTIES][TRIAL_PARTIES];
     uint32_t silences; /* times that the coordinator called a node silent */
+    uint32_t absences; /* times that a node gave up on another party */
 } Trial;
 
 static inline uint32_t trial_slot(uint32_t party)
