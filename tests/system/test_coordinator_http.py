@@ -12,7 +12,7 @@ from selenium.webdriver.chrome.service import Service
 from selenium.webdriver.common.by import By
 
 from harness import ROOT, free_port, oddout, wait_for
-from harness_fleet import small_fleet, start, wait_states, write
+from harness_fleet import EPOCH_MS, current_epoch, small_fleet, start, wait_states, write
 from harness_network import Host
 from harness_operator import AWKWARD_NAMES, Site, fetch
 
@@ -33,13 +33,18 @@ def test_reading_is_free_on_loopback_and_changing_is_not(cluster):
     assert site.request(mute, "POST", Authorization=f"Bearer {token}")[0] == 200
     assert [mute["name"] for mute in cluster.status()["mutes"]] == ["a"]
 
+    # The first epoch can come before the first reading, so the strips begin after it.
+    agreed_ms = current_epoch() * EPOCH_MS
     site.set("b", 30)
     site.wait_alert(event="raised")
     runs = json.loads(site.request("/api/timelines?sensor=b")[1])["timelines"][0]["runs"]
     states = [state for state, _ in itertools.groupby(run["state"] for run in runs)]
     assert states[-2:] == ["agrees", "disagrees"] and not runs[-1]["confirmed"]
-    assert json.loads(site.request("/api/strips?subjects=0,1&cells=3")[1])["strips"] == {"0": "--b",
-                                                                                         "1": "--c"}
+
+    def strips(query):
+        return json.loads(site.request(f"/api/strips?{query}")[1])["strips"]
+    assert strips(f"subjects=0,1&cells=1&from={agreed_ms}") == {"0": "b", "1": "c"}
+    assert strips("subjects=1&cells=3") == {"1": "--c"}
     for path in ("strips?subjects=4", "strips?cells=0", "strips?from=2999-01-01", "timelines?sensor=%FF",
                  "incidents?limit=1e9", "incidents?from=soon"):
         status, body = site.request(f"/api/{path}")
