@@ -18,13 +18,16 @@ PATIENCE_S = 60.0
 Event = dict[str, Any]
 T = TypeVar("T")
 
+# Below the range from which the kernel picks. A port stays unbound for a while, so workers share none.
+_PORTS = range(10000 + int(os.environ.get("PYTEST_XDIST_WORKER", "gw0").removeprefix("gw")), 32000,
+               int(os.environ.get("PYTEST_XDIST_WORKER_COUNT", 1)))
 _given_ports: set[int] = set()
 
 
 def free_port() -> int:
-    """Free for both UDP and TCP, and below the range from which the kernel picks ports for others."""
+    """Free for both UDP and TCP."""
     while True:
-        port = random.SystemRandom().randrange(10000, 32000)
+        port = random.SystemRandom().choice(_PORTS)
         with socket.socket(type=socket.SOCK_DGRAM) as udp, socket.socket() as tcp:
             try:
                 udp.bind(("", port))
