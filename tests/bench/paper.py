@@ -20,6 +20,7 @@ from harness import BUILD, DATA
 
 TRACES = DATA / "traces"
 TEMPERATURE = Setting(TRACES / "intel-temperature.csv", 5, 3, "l1", 5, 2)
+EPOCHS_BETWEEN_VOUCHES = 1024  # with heartbeats off: a quarter of the default history
 
 
 def cell_text(cell: object) -> str:
@@ -118,7 +119,7 @@ def report_central() -> None:
 
 def report_heartbeats() -> None:
     print_table("Datagrams against the heartbeat", ["Heartbeat (epochs)", "At 30 s an epoch", *TRANSPORTS], (
-        [beat, "never" if beat == "off" else f"{int(beat) / 2:g} min",
+        [beat, f"{(EPOCHS_BETWEEN_VOUCHES if beat == 'off' else int(beat)) / 2:g} min",
          *(replay(replace(TEMPERATURE, heartbeat=beat).by(way))["datagrams"] for way in TRANSPORTS)]
         for beat in ("2", "10", "20", "60", "240", "off")))
 
