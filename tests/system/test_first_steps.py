@@ -53,7 +53,7 @@ def test_a_restart_of_everything_alerts_only_of_the_node_that_stays_away(cluster
         cluster.node(name).wait_event("started")
     cluster.coordinator()
     wait_for(lambda: alerts(cluster), "an alert")
-    let_pass(cluster, 10)
+    let_pass(cluster, 10, "c")  # an epoch that a spent alone stays provisional while d is away
     assert [(found["kind"], found["node"]) for found in history(cluster)] == [("unreachable", "d")]
 
 

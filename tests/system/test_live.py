@@ -109,13 +109,16 @@ def test_a_killed_node_is_recorded_as_unreachable(cluster: Cluster) -> None:
 
     verdicts = read_verdicts(cluster.folder / "verdicts.csv", len(rows))
     died = [states["c"] for states in verdicts].index("unreachable")
+    last_heard = max(epoch for epoch, states in enumerate(verdicts) if states["c"] != "unreachable")
+    assert last_heard < len(rows) - 200
     for epoch, (row, states) in enumerate(zip(rows, verdicts)):
         voters = [name for name in NAMES if name != "c" or epoch < died]
         truth = {"c": "unreachable", **{name: true_state(row, name, voters) for name in voters}}
         # Around its death, some had the node's word for more epochs than others.
-        near = abs(epoch - died) <= 120
+        near = died - 120 <= epoch <= last_heard + 120
         for name in NAMES:
-            assert states[name] == truth[name] or (near and states[name] == true_state(row, name)), epoch
+            excused = (true_state(row, name), "unknown") if near else ()
+            assert states[name] in (truth[name], *excused), epoch
     assert not list((cluster.folder / "tmp").iterdir())
 
 

@@ -249,7 +249,9 @@ def test_a_flood_of_junk_and_recordings_changes_nothing(cluster: Cluster) -> Non
         for name in ("coordinator", "a"):
             counts = dropped(inside, name)
             assert min(counts["malformed"], counts["forged"], counts["replayed"]) > 100, counts
-        assert len(nodes["a"].events()) - node_lines <= 5 and len(coordinator.events("joined")) == 4
+        # A flood that outruns the node also costs it real datagrams, which it may mention.
+        said = [line for line in nodes["a"].events()[node_lines:] if line["event"] not in ("silent", "back")]
+        assert len(said) <= 5 and len(coordinator.events("joined")) == 4
         assert len(coordinator.events(level="warning", event="foreign_key")) <= 5
         if not is_sanitized():
             assert all(resident_kib(daemon.pid) - before < 1024 for daemon, before in zip(daemons, memory))
