@@ -36,15 +36,18 @@ def test_reading_is_free_on_loopback_and_changing_is_not(cluster):
     # The first epoch can come before the first reading, so the strips begin after it.
     agreed_ms = current_epoch() * EPOCH_MS
     site.set("b", 30)
-    site.wait_alert(event="raised")
-    runs = json.loads(site.request("/api/timelines?sensor=b")[1])["timelines"][0]["runs"]
-    states = [state for state, _ in itertools.groupby(run["state"] for run in runs)]
-    assert states[-2:] == ["agrees", "disagrees"] and not runs[-1]["confirmed"]
+    raised_ms = site.wait_alert(event="raised")["raised_ms"]
 
-    def strips(query):
-        return json.loads(site.request(f"/api/strips?{query}")[1])["strips"]
-    assert strips(f"subjects=0,1&cells=1&from={agreed_ms}") == {"0": "b", "1": "c"}
-    assert strips("subjects=1&cells=3") == {"1": "--c"}
+    def runs():
+        return json.loads(site.request("/api/timelines?sensor=b")[1])["timelines"][0]["runs"]
+    states = [state for state, _ in itertools.groupby(run["state"] for run in runs())]
+    assert states[-2:] == ["agrees", "disagrees"]
+    wait_for(lambda: [run["confirmed"] for run in runs()[-2:]] == [True, False], "a provisional end")
+
+    def wait_strips(query, wanted):
+        wait_for(lambda: json.loads(site.request(f"/api/strips?{query}")[1])["strips"] == wanted, wanted)
+    wait_strips(f"subjects=0,1&cells=1&from={agreed_ms}&to={raised_ms}", {"0": "B", "1": "C"})
+    wait_strips("subjects=1&cells=3", {"1": "--c"})
     for path in ("strips?subjects=4", "strips?cells=0", "strips?from=2999-01-01", "timelines?sensor=%FF",
                  "incidents?limit=1e9", "incidents?from=soon"):
         status, body = site.request(f"/api/{path}")

@@ -105,6 +105,7 @@ def test_a_reload_takes_a_new_password_and_token(cluster: Cluster) -> None:
     for name in ("token", "password"):
         cluster.write(name, "the-first-secret-of-two\n")
     coordinator, nodes = start(cluster, fleet)
+    nodes["a"].wait_event("started")
     wait_agreement(cluster, "bcd")
     for name, reader, other in [("token", coordinator, nodes["a"]), ("password", nodes["a"], coordinator)]:
         cluster.write(name, "the-second-secret-of-two\n")
