@@ -64,7 +64,6 @@ static bool push(Log *log, const Entry *entry, const char *message)
     char *line = (log->json ? line_as_json : line_for_people)(log, entry, message, clock_utc_ms());
     bool queued = line && line_queue_push(log->queue, line);
     free(line);
-    json_decref(entry->fields);
     return queued;
 }
 
@@ -78,6 +77,7 @@ static void tell_drops(Log *log)
     Entry entry = {LEVEL_WARNING, "log_dropped", json_pack("{sI}", "lines", (json_int_t)log->dropped)};
     if (push(log, &entry, message))
         log->dropped = 0;
+    json_decref(entry.fields);
 }
 
 __attribute__((format(printf, 3, 0))) static void write_entry(Log *log, const Entry *entry,
@@ -87,7 +87,10 @@ __attribute__((format(printf, 3, 0))) static void write_entry(Log *log, const En
     vsnprintf(raw, sizeof raw, format, arguments);
     char *message = printable_copy(raw);
     tell_drops(log);
-    log->dropped += !push(log, entry, message);
+    /* No line may overtake the notice of those that were dropped before it. */
+    if (log->dropped > 0 || !push(log, entry, message))
+        log->dropped++;
+    json_decref(entry->fields);
     free(message);
 }
 

@@ -70,7 +70,9 @@ START_TEST(accounts_for_every_line_after_a_stall)
     json_int_t written = 0, accounted = 0, dropped = 0;
     while (written < stalled)
         log_event(piped.log, LEVEL_INFO, "line", json_pack("{sI}", "number", written++), "%1000s", "");
-    for (json_int_t latest = -1; latest < stalled;) {
+    /* This may fit where the notice of the drops does not, and must not overtake it. */
+    log_event(piped.log, LEVEL_INFO, "", json_pack("{sI}", "number", written++), "%s", "");
+    for (json_int_t latest = -1; latest <= stalled;) {
         json_t *line = next_line(&piped);
         json_int_t lost = json_integer_value(json_object_get(line, "lines"));
         if (lost == 0) {
